@@ -35,7 +35,7 @@
 
   <xacro:fixed name="torso_t0" parent="base" child="torso"/>
   <link name="torso">
-    <xacro:box xyz="-0.113 0 0.288" size="0.211 0.336 0.533"/>
+    <xacro:box xyz="-0.113 0 0.289" size="0.211 0.34 0.537"/>
     <xacro:box xyz="0.057 0 0.389" size="0.132 0.137 0.343"/>
     <xacro:cylinder xyz="0 0 0.078" r="0.185" l="0.281"/>
     <xacro:box xyz="0.125 0 0.186" size="0.151 0.301 0.033"/>

@@ -43,7 +43,7 @@
     <xacro:disable link="${p}gripper_base" others="${l_finger} ${r_finger}" reason="Adjacent"/>
     <disable_collisions link1="${l_finger}" link2="${r_finger}" reason="Default"/>
 
-    <!-- The cylinders on either side of a hinge overlap as it bends; the joint limits keep the real parts apart. -->
+    <!-- The cylinders on either side of a hinge overlap as it bends, so the vendor disables these too. -->
     <xacro:disable link="${p}upper_shoulder" prefix="${p}" others="upper_elbow" reason="User"/>
     <xacro:disable link="${p}upper_elbow" prefix="${p}" others="upper_forearm" reason="User"/>
     <xacro:disable link="${p}upper_forearm" prefix="${p}" others="wrist" reason="User"/>
