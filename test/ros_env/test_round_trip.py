@@ -1,22 +1,22 @@
 """The table's types must survive a trip over DDS, so that a failure elsewhere is the planner's and not theirs."""
 
-import importlib
 import os
 import time
 
 import layouts
 import pytest
 
-rclpy = pytest.importorskip("rclpy", reason="needs ROS 2: see build.py")
-pytest.importorskip("moveit_msgs", reason="needs MoveIt's messages: see build.py")
-
-from moveit_msgs.action import MoveGroup  # noqa: E402
-from moveit_msgs.msg import CollisionObject, MoveItErrorCodes, PlanningScene  # noqa: E402
-from moveit_msgs.srv import GetPlanningScene  # noqa: E402
-from rclpy.action import ActionClient, ActionServer  # noqa: E402
-from rclpy.executors import SingleThreadedExecutor  # noqa: E402
-from rclpy.serialization import deserialize_message, serialize_message  # noqa: E402
-from shape_msgs.msg import Plane  # noqa: E402
+try:
+    import rclpy
+    from moveit_msgs.action import MoveGroup
+    from moveit_msgs.msg import CollisionObject, MoveItErrorCodes, PlanningScene
+    from moveit_msgs.srv import GetPlanningScene
+    from rclpy.action import ActionClient, ActionServer
+    from rclpy.executors import SingleThreadedExecutor
+    from rclpy.serialization import deserialize_message, serialize_message
+    from shape_msgs.msg import Plane
+except ModuleNotFoundError as error:
+    pytest.skip(f"needs ROS 2 and MoveIt's messages (see build.py): {error}", allow_module_level=True)
 
 TIMEOUT = 20.0
 
@@ -56,8 +56,7 @@ def result_of(future, node):
 @pytest.mark.parametrize("name", [name for name in layouts.DEFINITIONS if "/msg/" in name])
 def test_message_serialises(name):
     package, _, stem = name.split("/")
-    pytest.importorskip(package)
-    message_type = getattr(importlib.import_module(f"{package}.msg"), stem)
+    message_type = getattr(pytest.importorskip(f"{package}.msg"), stem)
     assert deserialize_message(serialize_message(message_type()), message_type) == message_type()
 
 
