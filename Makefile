@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install demo test lint
+
+install: .venv/installed
+
+.venv/installed: setup.py constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[test,lint]"
+	touch $@
+
+demo: install
+	$(BIN)/mgmp plan --robot kuka --planner mgmp --scene examples/kuka_scene.yaml --request examples/kuka_request.yaml --out out/demo.json
+
+test: install
+	$(BIN)/python -m pytest -q --ignore test/ros
+	$(BIN)/python test/ros_env/build.py .venv-ros
+	.venv-ros/python -m pytest -q test/ros
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy

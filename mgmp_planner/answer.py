@@ -1,0 +1,58 @@
+"""Answers a MotionPlanRequest message, for the command line and the node alike."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Any
+
+from .errors import context
+from .messages.request import read_request
+from .messages.scene import apply_scene
+from .pipeline import Response, plan
+from .planners.registry import planner_ids
+from .problem.budget import Budget
+from .scene.scene import Scene
+from .settings import Settings
+
+_OMPL_PLANNER = re.compile(r"kConfigDefault|RRT|PRM|KPIECE|EST|FMT|SBL|SPARS|STRIDE|PDST|BIT|AIT|EIT")
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """What replaces a request's own fields. With `adopt_ompl`, a request recorded for OMPL goes to `auto`."""
+
+    planner: str | None = None
+    time: float | None = None
+    adopt_ompl: bool = False
+
+
+def answer(
+    scene: Scene,
+    request_message: Any,
+    settings: Settings,
+    scene_message: Any = None,
+    overrides: Overrides | None = None,
+    budget: Budget | None = None,
+    origins: tuple[object, object] = ("scene", "request"),
+) -> Response:
+    """Apply `scene_message` to the scene if there is one, then plan. The clock covers both, so `warm_up` first.
+
+    Unusable input raises InputError, whose message begins with one of the `origins`.
+    """
+    budget, overrides, remark = budget or Budget(), overrides or Overrides(), ""
+    if scene_message is not None:
+        with context(str(origins[0])):
+            scene = apply_scene(scene, scene_message)
+    with context(str(origins[1])):
+        scene, request = read_request(scene, request_message)
+        planner = overrides.planner or request.planner
+        if (
+            overrides.adopt_ompl
+            and not overrides.planner
+            and _OMPL_PLANNER.search(planner)
+            and planner not in planner_ids()
+        ):
+            planner, remark = "auto", f" (the request names OMPL's {planner}, so auto took it)"
+        request = replace(request, planner=planner, time=request.time if overrides.time is None else overrides.time)
+        reading = budget.elapsed
+        response = plan(scene, request, settings, budget)
+    return replace(response, message=response.message + remark, stages={"read": reading, **response.stages})

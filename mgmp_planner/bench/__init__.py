@@ -1,0 +1,1 @@
+"""Benchmarks: folders of problems, and peers on the same problems in the same run."""

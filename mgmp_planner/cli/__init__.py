@@ -1,0 +1,45 @@
+"""The `mgmp` command. Exit status: 0 done, 1 no plan, 2 unusable input."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from .. import __version__
+from ..errors import InputError, MgmpError
+
+# Each names a module here with `add_arguments(parser)` and `run(arguments) -> int`.
+COMMANDS = {
+    "plan": "plan one motion",
+    "bench": "plan a folder of problems and tabulate the results",
+}
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="mgmp", description="Certified, timed motions for robot arms.", epilog=__doc__
+    )
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".", allow_abbrev=False)
+        if name == chosen:
+            module = import_module(f".{name}", __name__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    logging.basicConfig(format="mgmp: %(message)s")
+    logging.getLogger("mgmp_planner").setLevel(logging.INFO)
+    try:
+        arguments = _parser(words[0] if words else None).parse_args(words)
+        return int(arguments.run(arguments))
+    except MgmpError as error:
+        print(f"mgmp: {error}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return 130

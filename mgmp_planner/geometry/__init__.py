@@ -1,0 +1,1 @@
+"""Shapes and poses, and the forms in which the kernels read them."""

@@ -1,0 +1,143 @@
+"""The shapes of MoveIt's scenes and of URDFs. Primitives are centred on their origin, with their axis along z."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from ..arrays import Array
+from ..bounds import MAX_CELLS, MAX_LENGTH, MAX_TRIANGLES, require_at_most, require_coordinate, require_length
+from ..errors import InputError
+from ..storage import digest
+from .poses import IDENTITY, checked
+
+
+class _Primitive:
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            require_length(value, f"{type(self).__name__} {name}")
+
+
+@dataclass(frozen=True)
+class Box(_Primitive):
+    x: float
+    y: float
+    z: float
+
+
+@dataclass(frozen=True)
+class Sphere(_Primitive):
+    radius: float
+
+
+@dataclass(frozen=True)
+class Cylinder(_Primitive):
+    height: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class Cone(_Primitive):
+    """The tip is at +z."""
+
+    height: float
+    radius: float
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The sheet ax + by + cz + d = 0. It has no inside."""
+
+    a: float
+    b: float
+    c: float
+    d: float
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            require_coordinate(value, f"Plane {name}")
+        if math.hypot(self.a, self.b, self.c) < 1e-12:
+            raise InputError("a Plane needs a normal (a, b, c) that is not zero")
+
+
+def _rows(values: Any, width: int, what: str) -> Array:
+    array = np.array(values, float)
+    if array.ndim != 2 or array.shape[1] != width or not len(array):
+        raise InputError(f"{what} must be one or more rows of {width} numbers")
+    if not np.abs(array).max() <= MAX_LENGTH:
+        raise InputError(f"{what} must be finite and within ±{MAX_LENGTH:g}")
+    array.flags.writeable = False
+    return array
+
+
+class Mesh:
+    """Triangles, which need not be closed or wound consistently."""
+
+    def __init__(self, vertices: Any, faces: Any) -> None:
+        require_at_most(len(faces), MAX_TRIANGLES, "triangles")
+        self.vertices, indices = _rows(vertices, 3, "a mesh's vertices"), np.asarray(faces)
+        if indices.ndim != 2 or indices.shape[1] != 3 or not len(indices) or indices.dtype.kind not in "iu":
+            raise InputError("a mesh's triangles must be one or more rows of 3 whole numbers")
+        for index in (indices.min(), indices.max()):
+            if not 0 <= index < len(self.vertices):
+                raise InputError(f"a triangle uses vertex index {index}, but there are {len(self.vertices)} vertices")
+        self.faces: Array = np.array(indices, np.int32, order="C")
+        self.faces.flags.writeable = False
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.vertices, self.faces)
+
+    def __repr__(self) -> str:
+        return f"Mesh({len(self.faces)} triangles, {self.key})"
+
+
+class Cells:
+    """Occupied cubes along the axes, such as an octomap's. Each row is a centre and half an edge."""
+
+    def __init__(self, cubes: Any) -> None:
+        require_at_most(len(cubes), MAX_CELLS, "occupied cells")
+        self.cubes = _rows(cubes, 4, "cells")
+        require_length(self.cubes[:, 3].min(), "a cell's size")
+
+    @cached_property
+    def key(self) -> str:
+        return digest(self.cubes)
+
+    def __repr__(self) -> str:
+        return f"Cells({len(self.cubes)} cubes, {self.key})"
+
+
+Shape: TypeAlias = Box | Sphere | Cylinder | Cone | Plane | Mesh | Cells
+
+
+class Placed(NamedTuple):
+    shape: Shape
+    pose: Array = IDENTITY
+
+
+def placed(shapes: Shape | Placed | Iterable[Shape | Placed]) -> tuple[Placed, ...]:
+    """One or more shapes, with or without poses, as a checked tuple."""
+    listed: Any = [shapes] if isinstance(shapes, Shape | Placed) else shapes
+    return tuple(
+        Placed(entry) if isinstance(entry, Shape) else Placed(entry[0], checked(entry[1], "a shape's pose"))
+        for entry in listed
+    )
+
+
+def padded(shape: Shape, scale: float, padding: float) -> Shape:
+    """Grown as MoveIt grows it: a mesh's vertices move away from their mean."""
+    if isinstance(shape, Box):
+        return Box(*(length * scale + 2 * padding for length in (shape.x, shape.y, shape.z)))
+    if isinstance(shape, Sphere):
+        return Sphere(shape.radius * scale + padding)
+    if isinstance(shape, Cylinder | Cone):
+        return type(shape)(shape.height * scale + 2 * padding, shape.radius * scale + padding)
+    assert isinstance(shape, Mesh)
+    centre = shape.vertices.mean(axis=0)
+    outward = shape.vertices - centre
+    lengths = np.linalg.norm(outward, axis=1, keepdims=True).clip(1e-9)
+    return Mesh(centre + outward * (scale + padding / lengths), shape.faces)

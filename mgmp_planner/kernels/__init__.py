@@ -1,0 +1,1 @@
+"""Compiled geometry, search and timing, shared by every planner. See docs/architecture.md."""

@@ -1,0 +1,127 @@
+"""Bounds on the distance from a body to an obstacle or to another body, from its spheres, in all lanes at once."""
+
+import numpy as np
+
+from .compile import helper, linked
+from .kinematics import PLACED
+from .memory import Pointer
+from .point_distance import grid_sample, surface_distance
+from .spatial import lanes_compose, lanes_corner_distance, lanes_square, lanes_to_local, lanes_transform
+from .tables import (
+    CONE,
+    CYLINDER,
+    PACK_FIELDS,
+    TRIANGLES,
+    Body,
+    Piece,
+    World,
+    as_singles,
+    stack_doubles,
+    stack_lanes,
+    stack_points,
+)
+from .vectors import LANES, Lanes, first_bit, splat, vabs, vmax, vmin, vsqrt, where_less
+
+Box = tuple[float, ...]
+
+
+@helper
+def obstacle_box(w: World, obstacle: int) -> Box:
+    """One lane of a pack, as scalars."""
+    f = as_singles(w.packs + PACK_FIELDS * (obstacle >> 4)) + (obstacle & (LANES - 1))
+    return (
+        f[0], f[LANES], f[2 * LANES], f[3 * LANES], f[4 * LANES], f[5 * LANES], f[6 * LANES], f[7 * LANES],
+        f[8 * LANES], f[9 * LANES], f[10 * LANES], f[11 * LANES], f[12 * LANES], f[13 * LANES], f[14 * LANES],
+        f[15 * LANES],
+    )  # fmt: skip
+
+
+@helper
+def primitive_distance(kind: int, box: Box, x: Lanes, y: Lanes, z: Lanes) -> Lanes:
+    """Exact for a box, sphere or cylinder; for other shapes, the distance to their box."""
+    if kind == CYLINDER:
+        radial, axial = vsqrt(x * x + y * y) - box[12], vabs(z) - box[14]
+        across, along = vmax(radial, 0.0), vmax(axial, 0.0)
+        return vsqrt(across * across + along * along) + vmin(vmax(radial, axial), 0.0)
+    return lanes_corner_distance(vabs(x) - box[12], vabs(y) - box[13], vabs(z) - box[14]) - box[15]
+
+
+@linked
+def refine_distances(piece: Piece, values: Pointer[Lanes], lanes: int, signed: bool) -> int:
+    """Make distances to a cone's or mesh's box exact where they are below a cap.
+
+    `values` holds x, y, z, the cap and the distance. Unless `signed`, triangles have no inside, as in MoveIt.
+    """
+    offset, gradient, cells = stack_doubles(1), stack_points(1), as_singles(values)
+    while lanes:
+        lane = first_bit(lanes)
+        lanes &= lanes - 1
+        x, y, z, cap = cells[lane], cells[LANES + lane], cells[2 * LANES + lane], np.float64(cells[3 * LANES + lane])
+        distance = -1.0
+        if piece.kind >= TRIANGLES:
+            sample = grid_sample(piece, x, y, z, offset)
+            if signed and piece.kind == TRIANGLES and not piece.hollow and sample + offset[0] < 0.0:
+                cells[4 * LANES + lane] = sample + offset[0]
+                continue
+            distance = (abs(sample) if piece.kind == TRIANGLES else sample) - offset[0]
+        cells[4 * LANES + lane] = distance if distance >= cap else surface_distance(piece, x, y, z, cap, gradient)
+    return 0
+
+
+@helper
+def to_obstacle(w: World, frame: int, box: Box, local: Pointer[Lanes]) -> None:
+    lanes_compose(box, w.placed + PLACED * frame, local)
+
+
+@helper
+def obstacle_bounds(
+    w: World, body: Body, piece: Piece, box: Box, local: Pointer[Lanes], cap: Lanes, signed: bool
+) -> tuple[Lanes, Lanes, Lanes]:
+    """Lower and upper bounds, both valid below `cap`, and the sphere that gives the lower one."""
+    lower, upper, nearest = splat(1e30), splat(1e30), splat(0.0)
+    kind, values = piece.kind, stack_lanes(5)
+    for index in range(body.first_sphere, body.end_sphere):
+        sphere = w.spheres[index]
+        x, y, z = lanes_transform(local, sphere.centre[0], sphere.centre[1], sphere.centre[2])
+        distance = primitive_distance(kind, box, x, y, z)
+        if kind >= CONE:
+            reach = cap + (sphere.outer + 1e-5)
+            close = distance < reach
+            if not close:
+                continue
+            values[0], values[1], values[2], values[3], values[4] = x, y, z, reach, distance
+            refine_distances(piece, values, close, signed)
+            distance = values[4]
+        nearest = where_less(distance - sphere.outer, lower, index, nearest)
+        lower, upper = vmin(lower, distance - sphere.outer), vmin(upper, distance - sphere.inner)
+    return lower, upper, nearest
+
+
+@helper
+def self_bounds(w: World, body: Body, other: Body, cap: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """As `obstacle_bounds`, with the nearest sphere of each body."""
+    lower, upper, nearest, nearest_other = splat(1e30), splat(1e30), splat(0.0), splat(0.0)
+    pose, other_pose, bound = w.placed + PLACED * body.frame, w.placed + PLACED * other.frame, other.bound
+    cx, cy, cz = lanes_transform(other_pose, bound[0], bound[1], bound[2])
+    cx, cy, cz = lanes_to_local(pose, cx, cy, cz)
+    for index in range(body.first_sphere, body.end_sphere):
+        sphere = w.spheres[index]
+        x, y, z = sphere.centre[0], sphere.centre[1], sphere.centre[2]
+        reach = cap + (sphere.outer + bound[3])
+        if not lanes_square(cx - x, cy - y, cz - z) < reach * reach:
+            continue
+        px, py, pz = lanes_transform(pose, x, y, z)
+        px, py, pz = lanes_to_local(other_pose, px, py, pz)
+        for other_index in range(other.first_sphere, other.end_sphere):
+            partner = w.spheres[other_index]
+            square = lanes_square(px - partner.centre[0], py - partner.centre[1], pz - partner.centre[2])
+            reach = cap + (sphere.outer + partner.outer)
+            if square < reach * reach:
+                distance = vsqrt(square)
+                gap = distance - (sphere.outer + partner.outer)
+                nearest = where_less(gap, lower, index, nearest)
+                nearest_other = where_less(gap, lower, other_index, nearest_other)
+                lower = vmin(lower, gap)
+                if min(sphere.inner, partner.inner) >= 0.0:
+                    upper = vmin(upper, distance - (sphere.inner + partner.inner))
+    return lower, upper, nearest, nearest_other

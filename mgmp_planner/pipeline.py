@@ -1,0 +1,96 @@
+"""The one road from a scene and a request to a response: problem, planner, smoothing, timing, proof."""
+
+import logging
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .errors import ErrorCode, InputError, MgmpError, PlanningError
+from .planners.registry import find_planner
+from .problem.budget import Budget
+from .problem.problem import Path, Problem
+from .problem.request import Request
+from .scene.scene import Scene
+from .settings import Settings
+from .trajectory.finish import finish
+from .trajectory.trajectory import Trajectory
+from .warm import warm_up
+
+_log = logging.getLogger(__name__)
+_DEFAULTS = Settings()
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    """True if it holds a trajectory, which is then certified."""
+
+    code: ErrorCode
+    message: str
+    trajectory: Trajectory | None = None
+    planner: str = ""  # the one whose path was returned
+    planning_time: float = 0.0
+    stages: dict[str, float] = field(default_factory=dict)
+    contact: tuple[str, str] | None = None  # the two bodies whose contact made it fail
+    group: str = ""
+    start: Scene | None = None  # the scene with the robot at the start
+
+    def __bool__(self) -> bool:
+        return self.code == ErrorCode.SUCCESS
+
+
+def _solve(problem: Problem) -> tuple[Path, Trajectory]:
+    name = problem.request.planner
+    error = PlanningError(f"{name} found no path")
+    planner = find_planner(name)
+    paths = [Path(problem.goals[:1])] if np.array_equal(problem.start, problem.goals[0]) else planner(problem)
+    for found in [paths] if isinstance(paths, Path | np.ndarray) else paths or ():
+        path = found if isinstance(found, Path) else Path(found)
+        problem.found_first_path()
+        outcome = finish(problem, path.waypoints)
+        if isinstance(outcome, Trajectory):
+            return path, outcome
+        error = PlanningError(f"{name} found no valid path: {outcome}", outcome.code, outcome.contact)
+        problem.budget.check()
+    raise error
+
+
+def plan(scene: Scene, request: Request, settings: Settings = _DEFAULTS, budget: Budget | None = None) -> Response:
+    """Plan a motion. Finding none is a Response that says why; unusable input raises InputError.
+
+    Pass a `budget` to cancel from another thread, or to count time from an earlier moment; call `warm_up` before then.
+    """
+    warm_up(scene.robot, [request.planner], settings)
+    budget = budget or Budget()
+    budget.shorten(request.time)
+    problem = None
+    try:
+        problem = Problem(scene, request, settings, budget)
+        path, trajectory = _solve(problem)
+    except InputError:
+        raise
+    except Exception as cause:  # a user's planner or cost must not take the caller down with it
+        error = (
+            cause
+            if isinstance(cause, MgmpError)
+            else PlanningError(f"{request.planner} raised {cause!r}", ErrorCode.CRASH)
+        )
+        if error is not cause:
+            _log.exception("%s", error)
+        stages, contact = problem.stages if problem else {}, getattr(error, "contact", None)
+        start = scene.with_positions(request.start)
+        return Response(
+            error.code, str(error), None, request.planner, budget.elapsed, stages, contact, request.group, start
+        )
+    planner = path.planner or request.planner
+    message = f"planned by {planner}" + (f" {path.note}" if path.note else "")
+    return Response(
+        ErrorCode.SUCCESS,
+        message,
+        trajectory,
+        planner,
+        budget.elapsed,
+        problem.stages,
+        None,
+        request.group,
+        problem.scene,
+    )

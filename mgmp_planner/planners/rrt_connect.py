@@ -1,0 +1,33 @@
+"""RRT-Connect, then shortcuts, then the path is pulled taut."""
+
+from collections.abc import Iterator
+
+from ..arrays import Array
+from ..kernels.shortcut import shortcut
+from ..problem.problem import Path, Problem
+from .sampler import sample_path
+from .taut import cleared, pulled
+
+SHORTCUTS, PULLS = 80, 8
+
+
+def smoothed(problem: Problem, route: Array, pulls: int = PULLS) -> Array | None:
+    """Control points of a proved spline near a route. A straight route that has its margin stays straight."""
+    if len(route) == 2 and problem.blocked_at(route) is None:
+        return route
+    with problem.stage("optimise"):
+        return cleared(problem, pulled(problem, route, pulls))
+
+
+def plan(problem: Problem) -> Iterator[Path]:
+    seeds = [seed for seed in problem.seeds if problem.looks_free(seed)]
+    while True:
+        with problem.stage("search"):
+            route = seeds.pop(0) if seeds else sample_path(problem)
+            assert route is not None
+        with problem.stage("shortcut"):
+            route = shortcut(problem.world, route, SHORTCUTS)
+        if (controls := smoothed(problem, route)) is not None:
+            yield Path(controls, "rrt_connect")
+        yield Path(route, "rrt_connect")
+        problem.world.set(prove_edges=True)  # something thin slipped between the sampled states

@@ -1,0 +1,189 @@
+"""What every planner receives, and what it gives back."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import ErrorCode, InputError, PlanningError
+from ..kernels import edges, proof
+from ..scene.scene import Scene
+from ..settings import Settings
+from .budget import Budget
+from .constraints import ConstraintSet
+from .goals import GoalSampler, contact_error
+from .request import Request, Seed
+from .space import Space
+
+MOST_GOALS = 8
+MOST_DRAWS = 24  # of each goal, before it counts as having no solution
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    """An untimed route from the start to a goal, shaped (waypoint, joint). Its corners are rounded later."""
+
+    waypoints: Array
+    planner: str = ""  # if it is not the one that was asked for
+    note: str = ""  # for the response's message, such as which start worked
+
+
+class Problem:
+    """Raises PlanningError if the start is invalid or no goal state can be found.
+
+    `goals` holds free goal states, shaped (goal, joint), the nearest first. `stages` collects seconds by stage.
+    """
+
+    def __init__(
+        self, scene: Scene, request: Request, settings: Settings | None = None, budget: Budget | None = None
+    ) -> None:
+        self.request, self.settings = request, settings or Settings()
+        self.budget = budget or Budget(request.time)
+        self.stages: dict[str, float] = {}
+        with self.stage("field"):
+            self.scene = scene.with_positions(request.start) if request.start else scene
+            self.space = Space(self.scene, request.group, self.budget, self.settings.resolution)
+        self.world, self.start = self.space.world, self.space.current
+        self.world.set(random=self.settings.seed)
+        self.limits = self.space.arm.limits * [[request.velocity_scaling], [request.acceleration_scaling], [1.0]]
+        with self.stage("goals"):
+            if not request.goal or not all(request.alternatives):
+                raise InputError("a goal has no constraints", ErrorCode.INVALID_GOAL_CONSTRAINTS)
+            self.goal_constraints = [ConstraintSet(self.space, goal) for goal in (request.goal, *request.alternatives)]
+            self.path_constraints = ConstraintSet(self.space, request.path_constraints)
+            seeds = [self._seed_waypoints(seed) for seed in request.seeds]
+            self._accept_start()
+            self._samplers = [GoalSampler(goal, self.path_constraints) for goal in self.goal_constraints]
+            self._find_goals()
+            self.seeds = [self._pinned(seed) for seed in seeds]  # routes from the start to a goal state
+        self._search_began = time.monotonic()
+
+    def _accept_start(self) -> None:
+        space, path = self.space, self.path_constraints
+        excess = np.maximum(space.lower - self.start, self.start - space.upper)
+        if excess[j := excess.argmax()] > self.settings.limit_tolerance:
+            limits = f"{space.lower[j]:.4f} to {space.upper[j]:.4f}"
+            message = f"the start has {space.joints[j]} at {self.start[j]:.4f}, outside its limits {limits}"
+            raise PlanningError(message, ErrorCode.START_STATE_INVALID)
+        if error := contact_error(space, self.start, "the start is in collision", ErrorCode.START_STATE_IN_COLLISION):
+            raise error
+        if self.request.path_constraints:
+            if fault := path.fault(self.start):
+                message = f"the start breaks a path constraint: {fault}"
+                raise PlanningError(message, ErrorCode.START_STATE_VIOLATES_PATH_CONSTRAINTS)
+            np.maximum(space.lower, path.lower, out=space.lower)
+            np.minimum(space.upper, path.upper, out=space.upper)
+            self.world.set(constraints=path.table, constraint_count=len(path.table))
+
+    def _draw(self, rounds: int) -> list[Array]:
+        found: list[Array] = []
+        for _ in range(rounds):
+            found = [q for sampler in self._samplers for q in sampler.draw()]
+            if found or self.budget.remaining <= 0:
+                break
+        return found
+
+    def _find_goals(self) -> None:
+        clearance, space = self.settings.clearance, self.space
+        found = []
+        if clearance:  # first look for goal states that leave the clearance whole
+            space.keep_clearance(clearance, self.start)
+            found = self._draw(2)
+        if not found:
+            if clearance:
+                space.keep_clearance(0.0, self.start)
+                self._samplers = [GoalSampler(goal, self.path_constraints) for goal in self.goal_constraints]
+            found = self._draw(MOST_DRAWS)
+            if not found:
+                failures = [sampler.failure for sampler in self._samplers if sampler.failure]
+                if self.budget.cancelled or not failures:
+                    self.budget.check("looking for a goal state")
+                raise PlanningError("; ".join(dict.fromkeys(map(str, failures))), failures[0].code, failures[0].contact)
+            if clearance:
+                found = list(self._nearest(found)[:1])
+                space.keep_clearance(clearance, np.array([self.start, *found]))
+        self.goals = self._nearest(found)
+        np.minimum(space.lower, self.start, out=space.lower)  # a start a hair past a limit is not moved
+        np.maximum(space.upper, self.start, out=space.upper)
+
+    def _nearest(self, states: list[Array]) -> Array:
+        kept: list[Array] = []
+        for q in sorted(states, key=lambda q: math.dist(q, self.start)):
+            if len(kept) < MOST_GOALS and all(math.dist(q, other) > 0.2 for other in kept):
+                kept.append(q)
+        return np.array(kept)
+
+    def more_goals(self) -> bool:
+        """Look for other goal states, for when those at hand seem cut off. True if `goals` has changed."""
+        found = [q for sampler in self._samplers for q in sampler.draw()]
+        for j in np.flatnonzero(self.space.arm.wraps):  # the long way round
+            found.append(self.goals[0].copy())
+            found[-1][j] += math.copysign(math.tau, self.start[j] - self.goals[0, j])
+        found = [
+            q
+            for q in found
+            if np.linalg.norm(self.goals - q, axis=1).min() > 0.2 and self.within_limits(q) and self.space.free(q)
+        ]
+        if found and len(self.goals) < 16 * MOST_GOALS:
+            self.goals = np.concatenate([self.goals, self._nearest(found)])
+            return True
+        return False
+
+    def _seed_waypoints(self, seed: Seed) -> Array:
+        for name in seed.joints:
+            self.scene.robot.joint(name)
+        if missing := [name for name in self.space.joints if name not in seed.joints]:
+            raise InputError(f"a seed trajectory lacks the joints {', '.join(missing)}")
+        return seed.waypoints[:, [list(seed.joints).index(name) for name in self.space.joints]]
+
+    def _pinned(self, waypoints: Array) -> Array:
+        """Made to begin at the start, and to end at a goal state: its own end, if that is one."""
+        wraps = self.space.arm.wraps
+        waypoints = np.concatenate([self.start[None], waypoints])
+        waypoints[:, wraps] = np.unwrap(waypoints[:, wraps], axis=0)
+        waypoints = waypoints.clip(self.space.lower, self.space.upper)
+        end = waypoints[-1]
+        if self.meets_goal(end) and not self.path_constraints.fault(end) and not self.space.contacts(end):
+            return waypoints
+        return np.concatenate([waypoints, self.goals[None, np.linalg.norm(self.goals - end, axis=1).argmin()]])
+
+    @cached_property
+    def rng(self) -> np.random.Generator:
+        return np.random.default_rng(self.settings.seed)
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        finally:
+            self.stages[name] = self.stages.get(name, 0.0) + time.monotonic() - began
+
+    def found_first_path(self) -> None:
+        """Note the time to the first collision-free path, unless it is already known."""
+        self.stages.setdefault("first_path", time.monotonic() - self._search_began)
+
+    def within_limits(self, states: Array) -> bool:
+        return bool(((states >= self.space.lower) & (states <= self.space.upper)).all())
+
+    def meets_goal(self, q: Array) -> bool:
+        return any(not goal.fault(q) for goal in self.goal_constraints)
+
+    def looks_free(self, waypoints: Array) -> bool:
+        """A quick check of a polyline at sampled states, path constraints included."""
+        return edges.looks_free(self.world, self.space.arm.chain.states(waypoints))
+
+    def blocked_at(self, controls: Array, degree: int = 1, extra: float = edges.SEARCH_EXTRA) -> float | None:
+        """None if a polyline, or a chain of Bézier curves, is proved clear and within the path constraints.
+
+        Otherwise the segment's index plus the parameter of a point that is not.
+        """
+        verdict = proof.prove_chain(self.world, self.space.arm.chain.states(controls), degree, extra)
+        if verdict == proof.INTERRUPTED:
+            self.budget.check("proving a path free")
+        return None if verdict == proof.PROVED else verdict

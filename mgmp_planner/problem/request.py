@@ -1,0 +1,123 @@
+"""What is asked for: goals, constraints, and how to plan. The meanings are MoveIt's."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..arrays import Array
+from ..bounds import require_coordinate, require_length
+from ..errors import InputError
+from ..geometry.poses import checked, quaternion
+from ..geometry.shapes import Cells, Placed, Plane, Sphere, placed
+
+
+@dataclass(frozen=True)
+class JointConstraint:
+    joint: str
+    position: float
+    below: float = 1e-4
+    above: float = 1e-4
+
+    def __post_init__(self) -> None:
+        require_coordinate(self.position, f"the position asked of {self.joint}")
+        if not (self.below >= 0 and self.above >= 0):
+            raise InputError(f"the tolerances of {self.joint} must not be negative")
+
+
+@dataclass(frozen=True, eq=False)
+class PositionConstraint:
+    """The point `offset` of `link` lies in one of the `region`'s shapes, which are posed in `frame`.
+
+    `link` may also be a held object or `object/subframe`. The empty frame is the planning frame.
+    """
+
+    link: str
+    region: Sequence[Placed]
+    frame: str = ""
+    offset: tuple[float, float, float] = (0.0, 0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "region", placed(self.region))
+        if not self.region or any(isinstance(shape, Plane | Cells) for shape, _ in self.region):
+            raise InputError(f"the position constraint on {self.link!r} needs a region of primitives or meshes")
+
+
+@dataclass(frozen=True)
+class OrientationConstraint:
+    """`link` is turned as the (x, y, z, w) quaternion says, to within three tolerances in radians.
+
+    They bound the error's intrinsic XYZ Euler angles, or its rotation vector along the axes of `frame`.
+    """
+
+    link: str
+    orientation: tuple[float, float, float, float]
+    tolerances: tuple[float, float, float] = (1e-3, 1e-3, 1e-3)
+    frame: str = ""
+    rotation_vector: bool = True
+
+    def __post_init__(self) -> None:
+        if len(self.tolerances) != 3 or not all(tolerance >= 0 for tolerance in self.tolerances):
+            raise InputError(f"the orientation constraint on {self.link!r} needs three tolerances, none negative")
+
+
+Constraint: TypeAlias = JointConstraint | PositionConstraint | OrientationConstraint
+Goal: TypeAlias = tuple[Constraint, ...]  # all must hold; `+` joins two goals, such as one for each hand
+
+
+def joint_goal(positions: Mapping[str, float], tolerance: float = 1e-4) -> Goal:
+    """Joints that are left out may end anywhere."""
+    return tuple(JointConstraint(name, position, tolerance, tolerance) for name, position in positions.items())
+
+
+def position_goal(link: str, position: Any, frame: str = "", tolerance: float = 1e-4) -> Goal:
+    return (PositionConstraint(link, [Placed(Sphere(tolerance), checked(position, "the goal position"))], frame),)
+
+
+def pose_goal(link: str, pose: Array, frame: str = "", tolerance: float = 1e-4, angle_tolerance: float = 1e-3) -> Goal:
+    matrix = checked(pose, "the goal pose")
+    turned = OrientationConstraint(link, quaternion(matrix), (angle_tolerance,) * 3, frame)
+    return (*position_goal(link, matrix, frame, tolerance), turned)
+
+
+@dataclass(frozen=True, eq=False)
+class Seed:
+    """A route to start from, shaped (waypoint, joint). It never overrides the start or the goal."""
+
+    joints: Sequence[str]
+    waypoints: Array
+
+    def __post_init__(self) -> None:
+        waypoints = np.array(self.waypoints, float)
+        if waypoints.shape[1:] != (len(self.joints),) or not len(waypoints) or not np.isfinite(waypoints).all():
+            raise InputError(f"a seed needs one or more waypoints of {len(self.joints)} finite values")
+        object.__setattr__(self, "waypoints", waypoints)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    group: str
+    goal: Goal
+    alternatives: Sequence[Goal] = ()  # meeting any one of these does as well
+    start: Mapping[str, float] = field(default_factory=dict)  # laid over the scene's positions
+    path_constraints: Sequence[Constraint] = ()
+    planner: str = "auto"
+    time: float = 5.0  # seconds
+    attempts: int = 1  # more ask for more effort towards a short motion
+    velocity_scaling: float = 1.0
+    acceleration_scaling: float = 1.0
+    seeds: Sequence[Seed] = ()
+    max_link_speed: float = 0.0  # metres a second; 0 for no limit
+    speed_limited_link: str = ""  # by default, the group's tips
+
+    def __post_init__(self) -> None:
+        if not 0 < self.time <= math.inf:
+            raise InputError(f"the planning time must be positive, not {self.time}")
+        if self.attempts < 1:
+            raise InputError(f"attempts must be at least 1, not {self.attempts}")
+        for what, factor in (("velocity", self.velocity_scaling), ("acceleration", self.acceleration_scaling)):
+            if not 0 < factor <= 1:
+                raise InputError(f"the {what} scaling must be above 0 and at most 1, not {factor}")
+        require_length(self.max_link_speed, "the link speed limit")

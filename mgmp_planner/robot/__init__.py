@@ -1,0 +1,1 @@
+"""URDF, SRDF and joint limits, read into one Robot."""

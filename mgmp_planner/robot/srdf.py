@@ -1,0 +1,100 @@
+"""An SRDF's groups, named states, virtual joint and allowed contacts."""
+
+import logging
+from dataclasses import replace
+from xml.etree.ElementTree import Element
+
+from ..errors import InputError, context, unknown
+from ..values import number
+from .allowed import AllowedContacts, pair
+from .model import Group, Robot, VirtualJoint
+from .xml_files import parse_xml
+
+_log = logging.getLogger(__name__)
+
+
+def _attribute(element: Element, name: str) -> str:
+    if (value := element.get(name)) is None:
+        raise InputError(f"<{element.tag}> lacks the attribute {name!r}")
+    return value.strip()
+
+
+def _lineage(robot: Robot, link: str) -> list[str]:
+    """The joints from a link up to the root."""
+    robot.require_link(link)
+    found = []
+    for joint in reversed(list(robot.joints.values())):
+        if joint.child == link:
+            found.append(joint.name)
+            link = joint.parent
+    return found
+
+
+def _members(robot: Robot, groups: dict[str, Element], name: str, within: tuple[str, ...] = ()) -> set[str]:
+    """All of a group's joints, fixed ones too."""
+    if name in within:
+        raise InputError(f"group {name!r} contains itself")
+    if name not in groups:
+        raise unknown("subgroup", name, groups)
+    members: set[str] = set()
+    for part in groups[name]:
+        if part.tag == "chain":
+            members |= set(_lineage(robot, _attribute(part, "tip_link"))) ^ set(
+                _lineage(robot, _attribute(part, "base_link"))
+            )
+        elif part.tag == "group":
+            members |= _members(robot, groups, _attribute(part, "name"), (*within, name))
+        elif part.tag in ("joint", "link"):
+            member = _attribute(part, "name")
+            if part.tag == "link" and member in robot.links:
+                members.update(_lineage(robot, member)[:1])
+            elif part.tag == "joint" and member in robot.joints:
+                members.add(member)
+            elif not (robot.virtual_joint and member == robot.virtual_joint.name):
+                _log.warning("group %r lists the %s %r, which the URDF lacks", name, part.tag, member)  # as MoveIt does
+    return members
+
+
+def _tips(robot: Robot, members: set[str], end_effectors: list[str]) -> tuple[str, ...]:
+    """The end effectors' links that the group moves itself, or else the ends of its branches."""
+    moving = {name for name in members if robot.joints[name].moves}
+    links = [joint.child for name, joint in robot.joints.items() if name in members]
+    chosen = [link for link in end_effectors if link in links] or links
+    lineages = {link: _lineage(robot, link) for link in chosen}
+    inner = {robot.joints[name].child for lineage in lineages.values() for name in lineage[1:]}
+    return tuple(link for link, lineage in lineages.items() if link not in inner and moving.intersection(lineage))
+
+
+def _group(robot: Robot, root: Element, groups: dict[str, Element], name: str) -> Group:
+    members = _members(robot, groups, name)
+    states = {
+        _attribute(state, "name"): {
+            _attribute(joint, "name"): number(_attribute(joint, "value"), f"a value of state {state.get('name')!r}")
+            for joint in state.findall("joint")
+            if _attribute(joint, "name") in robot.default_positions
+        }
+        for state in root.findall("group_state")
+        if state.get("group") == name
+    }
+    tips = _tips(robot, members, [_attribute(element, "parent_link") for element in root.findall("end_effector")])
+    return Group(name, tuple(joint for joint in robot.default_positions if joint in members), tips, states)
+
+
+def with_srdf(robot: Robot, text: str) -> Robot:
+    root = parse_xml(text)
+    for element in root.findall("virtual_joint"):
+        if _attribute(element, "child_link") == robot.root:
+            name, kind, frame = (_attribute(element, key) for key in ("name", "type", "parent_frame"))
+            robot = replace(robot, virtual_joint=VirtualJoint(name, kind.lower(), frame.lstrip("/")))
+    elements, groups = {_attribute(element, "name"): element for element in root.findall("group")}, {}
+    for name in elements:
+        with context(f"group {name!r}"):
+            groups[name] = _group(robot, root, elements, name)
+    entries = {
+        pair(_attribute(element, "link1"), _attribute(element, "link2")): allowed
+        for tag, allowed in (("enable_collisions", False), ("disable_collisions", True))
+        for element in root.findall(tag)
+    }
+    entries = {names: allowed for names, allowed in entries.items() if robot.links.keys() >= set(names)}
+    defaults = {_attribute(element, "link"): True for element in root.findall("disable_default_collisions")}
+    return replace(robot, groups=groups, allowed=AllowedContacts(entries, defaults))

@@ -1,0 +1,1 @@
+"""The world around a robot, and its signed distance field."""

@@ -1,0 +1,42 @@
+"""Every setting, declared once for Python, the command line and ROS parameters."""
+
+from collections.abc import Mapping
+from dataclasses import Field, dataclass, field, fields, replace
+from typing import Any
+
+from . import values
+from .errors import InputError, unknown
+
+
+def _setting(default: Any, description: str, low: float | None = None, high: float | None = None) -> Any:
+    return field(default=default, metadata={"description": description, "low": low, "high": high})
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int = _setting(0, "The same request, scene and seed give the same trajectory.", 0, 2**53)
+    clearance: float = _setting(
+        0.0, "Metres kept from every world object, or what the start or goal has from it if that is less.", 0.0, 1.0
+    )
+    margin: float = _setting(0.006, "Metres sought beyond the clearance, where there is room.", 0.0005, 0.5)
+    limit_tolerance: float = _setting(0.01, "How far a start may lie past a joint's limit.", 0.0, 0.1)
+    resolution: float = _setting(1 / 32, "Radians between states that the search checks.", 0.001, 0.5)
+    sampler_step: float = _setting(0.5, "The longest edge of RRT-Connect, in radians.", 0.01, 10.0)
+
+    def __post_init__(self) -> None:
+        for setting in SETTINGS.values():
+            value = _CONVERTERS[type(setting.default)](getattr(self, setting.name), f"setting {setting.name}")
+            low, high = setting.metadata["low"], setting.metadata["high"]
+            if low is not None and not low <= value <= high:
+                raise InputError(f"setting {setting.name} must be between {low:g} and {high:g}, not {value}")
+            object.__setattr__(self, setting.name, value)
+
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """A copy with these settings, given by name as values or as text."""
+        for name in changes.keys() - SETTINGS.keys():
+            raise unknown("setting", name, SETTINGS)
+        return replace(self, **changes)
+
+
+_CONVERTERS: dict[type, Any] = {int: values.integer, float: values.number, bool: values.flag, str: values.text}
+SETTINGS: dict[str, Field[Any]] = {setting.name: setting for setting in fields(Settings)}
