@@ -7,6 +7,8 @@ import layouts
 import pytest
 
 ament_index = pytest.importorskip("ament_index_python", reason="needs a sourced ROS 2 installation")
+pytest.importorskip("em", reason="ROS's generators need empy in this Python")
+pytest.importorskip("lark", reason="ROS's generators need lark in this Python")
 
 
 @pytest.fixture(scope="module")
