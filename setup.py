@@ -29,8 +29,10 @@ setup(
         *shared_files("urdf", "config", "launch"),
     ],
     install_requires=[
+        "matplotlib",
         "numba>=0.60",
         "numpy>=1.26",
+        "piqp",
         "pycollada",
         "pyyaml",
         "safetensors",
@@ -42,9 +44,30 @@ setup(
         "xacro",
     ],
     extras_require={
-        "test": ["hypothesis", "pillow", "pytest", "python-fcl", "toppra"],
+        "viewer": ["viser"],
+        "ray": ["ray"],
+        "bags": ["rosbags"],
+        "peers": ["ompl", "toppra"],
+        "test": [
+            "hypothesis",
+            "ompl",
+            "pillow",
+            "playwright",
+            "pytest",
+            "python-fcl",
+            "ray",
+            "rosbags",
+            "toppra",
+            "viser",
+        ],
         "lint": ["mypy", "ruff", "types-PyYAML"],
     },
-    entry_points={"console_scripts": [f"mgmp = {NAME}.cli:main"]},
+    entry_points={
+        "console_scripts": [
+            f"mgmp = {NAME}.cli:main",
+            f"mgmp_node = {NAME}.ros.node:main",
+            f"baxter_streamer = {NAME}.ros.baxter_streamer:main",
+        ]
+    },
     zip_safe=False,
 )

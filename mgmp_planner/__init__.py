@@ -19,7 +19,7 @@ _EXPORTS = {
     "pipeline": "Response plan",
     "planners.registry": "planner_ids register_planner",
     "problem.budget": "Budget",
-    "problem.problem": "Path Problem",
+    "problem.problem": "Path Problem Progress",
     "problem.request": "JointConstraint OrientationConstraint PositionConstraint Request Seed"
     " joint_goal pose_goal position_goal",
     "problem.space": "Space",
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from .pipeline import Response, plan
     from .planners.registry import planner_ids, register_planner
     from .problem.budget import Budget
-    from .problem.problem import Path, Problem
+    from .problem.problem import Path, Problem, Progress
     from .problem.request import (
         JointConstraint,
         OrientationConstraint,

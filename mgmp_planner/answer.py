@@ -10,6 +10,7 @@ from .messages.scene import apply_scene
 from .pipeline import Response, plan
 from .planners.registry import planner_ids
 from .problem.budget import Budget
+from .problem.problem import Watcher
 from .scene.scene import Scene
 from .settings import Settings
 
@@ -33,6 +34,7 @@ def answer(
     overrides: Overrides | None = None,
     budget: Budget | None = None,
     origins: tuple[object, object] = ("scene", "request"),
+    watcher: Watcher | None = None,
 ) -> Response:
     """Apply `scene_message` to the scene if there is one, then plan. The clock covers both, so `warm_up` first.
 
@@ -54,5 +56,5 @@ def answer(
             planner, remark = "auto", f" (the request names OMPL's {planner}, so auto took it)"
         request = replace(request, planner=planner, time=request.time if overrides.time is None else overrides.time)
         reading = budget.elapsed
-        response = plan(scene, request, settings, budget)
+        response = plan(scene, request, settings, budget, watcher)
     return replace(response, message=response.message + remark, stages={"read": reading, **response.stages})

@@ -8,7 +8,7 @@ import numpy as np
 from .errors import ErrorCode, InputError, MgmpError, PlanningError
 from .planners.registry import find_planner
 from .problem.budget import Budget
-from .problem.problem import Path, Problem
+from .problem.problem import Path, Problem, Watcher
 from .problem.request import Request
 from .scene.scene import Scene
 from .settings import Settings
@@ -54,7 +54,13 @@ def _solve(problem: Problem) -> tuple[Path, Trajectory]:
     raise error
 
 
-def plan(scene: Scene, request: Request, settings: Settings = _DEFAULTS, budget: Budget | None = None) -> Response:
+def plan(
+    scene: Scene,
+    request: Request,
+    settings: Settings = _DEFAULTS,
+    budget: Budget | None = None,
+    watcher: Watcher | None = None,
+) -> Response:
     """Plan a motion. Finding none is a Response that says why; unusable input raises InputError.
 
     Pass a `budget` to cancel from another thread, or to count time from an earlier moment; call `warm_up` before then.
@@ -65,6 +71,7 @@ def plan(scene: Scene, request: Request, settings: Settings = _DEFAULTS, budget:
     problem = None
     try:
         problem = Problem(scene, request, settings, budget)
+        problem.watcher = watcher
         path, trajectory = _solve(problem)
     except InputError:
         raise

@@ -22,6 +22,8 @@ class Settings:
     limit_tolerance: float = _setting(0.01, "How far a start may lie past a joint's limit.", 0.0, 0.1)
     resolution: float = _setting(1 / 32, "Radians between states that the search checks.", 0.001, 0.5)
     sampler_step: float = _setting(0.5, "The longest edge of RRT-Connect, in radians.", 0.01, 10.0)
+    priors: str = _setting("", "A prior's file, or a folder of them, preferred to the bundled priors.")
+    candidates: int = _setting(20, "Routes that MGMP draws at once.", 1, 256)
 
     def __post_init__(self) -> None:
         for setting in SETTINGS.values():

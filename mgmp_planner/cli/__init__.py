@@ -13,6 +13,11 @@ from ..errors import InputError, MgmpError
 COMMANDS = {
     "plan": "plan one motion",
     "bench": "plan a folder of problems and tabulate the results",
+    "repair": "mend a trajectory that a changed scene has blocked",
+    "train": "train a prior for a robot's group",
+    "check": "report what was understood of a robot, and what to mend",
+    "plot": "draw a trajectory, its clearance or a planner's progress",
+    "view": "plan in a browser by dragging goals and obstacles",
 }
 
 

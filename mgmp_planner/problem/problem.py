@@ -2,10 +2,11 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
@@ -33,11 +34,27 @@ class Path:
     note: str = ""  # for the response's message, such as which start worked
 
 
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """One iteration of a planner, for a viewer or a plot. The arrays are the watcher's to keep."""
+
+    step: str  # such as "chomp", "candidates" or "token_search"
+    paths: Array  # (path, waypoint, joint)
+    costs: Array  # (path,)
+    changed: Array | None = None  # (path, waypoint): true on the stretch that this iteration redrew
+
+
+Watcher: TypeAlias = Callable[[Progress], None]
+
+
 class Problem:
     """Raises PlanningError if the start is invalid or no goal state can be found.
 
     `goals` holds free goal states, shaped (goal, joint), the nearest first. `stages` collects seconds by stage.
+    A planner that iterates reports each iteration to `watcher`, if there is one.
     """
+
+    watcher: Watcher | None = None
 
     def __init__(
         self, scene: Scene, request: Request, settings: Settings | None = None, budget: Budget | None = None
