@@ -8,6 +8,7 @@ import numpy as np
 from .errors import ErrorCode, InputError, MgmpError, PlanningError
 from .planners.registry import find_planner
 from .problem.budget import Budget
+from .problem.custom import callback_errors
 from .problem.problem import Path, Problem, Watcher
 from .problem.request import Request
 from .scene.scene import Scene
@@ -70,9 +71,10 @@ def plan(
     budget.shorten(request.time)
     problem = None
     try:
-        problem = Problem(scene, request, settings, budget)
-        problem.watcher = watcher
-        path, trajectory = _solve(problem)
+        with callback_errors():
+            problem = Problem(scene, request, settings, budget)
+            problem.watcher = watcher
+            path, trajectory = _solve(problem)
     except InputError:
         raise
     except Exception as cause:  # a user's planner or cost must not take the caller down with it

@@ -7,6 +7,8 @@ from typing import Any
 from . import values
 from .errors import InputError, unknown
 
+STARTS = ("seed", "last", "line", "guesses", "sampler")
+
 
 def _setting(default: Any, description: str, low: float | None = None, high: float | None = None) -> Any:
     return field(default=default, metadata={"description": description, "low": low, "high": high})
@@ -22,6 +24,11 @@ class Settings:
     limit_tolerance: float = _setting(0.01, "How far a start may lie past a joint's limit.", 0.0, 0.1)
     resolution: float = _setting(1 / 32, "Radians between states that the search checks.", 0.001, 0.5)
     sampler_step: float = _setting(0.5, "The longest edge of RRT-Connect, in radians.", 0.01, 10.0)
+    starts: str = _setting(
+        "seed,line,guesses,sampler",
+        "What CHOMP, STOMP and TrajOpt start from, in order: any of seed, last, line, guesses and sampler.",
+    )
+    guesses: int = _setting(6, "Guesses tried before the next start. As the last start, they go on.", 1, 10_000)
     priors: str = _setting("", "A prior's file, or a folder of them, preferred to the bundled priors.")
     candidates: int = _setting(20, "Routes that MGMP draws at once.", 1, 256)
 
@@ -32,6 +39,13 @@ class Settings:
             if low is not None and not low <= value <= high:
                 raise InputError(f"setting {setting.name} must be between {low:g} and {high:g}, not {value}")
             object.__setattr__(self, setting.name, value)
+        for name in self.start_order:
+            if name not in STARTS:
+                raise unknown("start in setting starts:", name, STARTS)
+
+    @property
+    def start_order(self) -> list[str]:
+        return self.starts.replace(",", " ").split() or [self.starts]
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """A copy with these settings, given by name as values or as text."""

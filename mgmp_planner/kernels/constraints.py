@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..arrays import Array
+from .callback import CUSTOM, MOST_STATES, call_back
 from .compile import helper, kernel, linked
 from .kinematics import add_gradient, frame_poses
 from .memory import Pointer, data
@@ -93,11 +94,13 @@ def _travel(w: World, poses: Pointer[Pose], index: int, point: Vec3, spread: Poi
 def least_slack(
     w: World, constraints: Pointer[Constraint], count: int, q: Pointer[float], spread: Pointer[float]
 ) -> float:
-    """Not negative only if every constraint holds at every state within `spread` of q."""
+    """Not negative only if every constraint holds at every state within `spread` of q. Custom ones are left out."""
     poses, slack = stack_poses(MAX_FRAMES), math.inf
     frame_poses(w.frames, w.frame_count, q, poses)
     for index in range(count):
         c = constraints[index]
+        if c.kind == CUSTOM:
+            continue
         in_world = compose(poses[c.frame], c.local)
         link = relative(compose(poses[c.reference_frame], c.reference), in_world)
         shift, turn = _travel(w, poses, c.frame, in_world[3], spread)
@@ -116,12 +119,27 @@ def least_slack(
     return slack + ROUNDING
 
 
+@linked
+def slack_along(
+    w: World, constraints: Pointer[Constraint], count: int, a: Pointer[float], b: Pointer[float], steps: int
+) -> float:
+    """The least slack at `steps` even steps from a to b, or the first that is negative. State a is left out."""
+    none, q, slack = stack_doubles(MAX_JOINTS), stack_doubles(MAX_JOINTS), math.inf
+    for step in range(steps):
+        for j in range(w.dof):
+            none[j], q[j] = 0.0, b[j] + (a[j] - b[j]) * step / steps
+        slack = min(slack, least_slack(w, constraints, count, q, none))
+        if slack < 0.0:
+            return slack
+    for index in range(count):
+        if constraints[index].kind == CUSTOM and slack >= 0.0:
+            slack = min(slack, call_back(constraints[index], a, b, min(steps, MOST_STATES), w.dof, False).slack)
+    return slack
+
+
 @helper
 def slack_at(w: World, constraints: Pointer[Constraint], count: int, q: Pointer[float]) -> float:
-    none = stack_doubles(MAX_JOINTS)
-    for j in range(w.dof):
-        none[j] = 0.0
-    return least_slack(w, constraints, count, q, none)
+    return slack_along(w, constraints, count, q, q, 1)
 
 
 @helper
@@ -139,6 +157,21 @@ def _add_row(
         w.row_count += 1
 
 
+@helper
+def _add_custom_row(w: World, c: Constraint, q: Pointer[float], share: float, most: float) -> None:
+    """Its units are unknown, so it is scaled to radians of joint travel."""
+    answer, slope = call_back(c, q, q, 1, w.dof, True), 0.0
+    for j in range(w.dof):
+        slope += answer.gradient[j] ** 2
+    slope = math.sqrt(slope)
+    if -math.inf < answer.slack < 0.5 * slope and slope > 0.0 and w.row_count < MAX_ROWS:
+        row = w.rows[w.row_count]
+        row.slack, row.wanted = answer.slack / slope, min(max(share * answer.peak / slope, 1e-4), most)
+        for j in range(w.dof):
+            row.gradient[j] = answer.gradient[j] / slope
+        w.row_count += 1
+
+
 @linked
 def add_constraint_rows(
     w: World, constraints: Pointer[Constraint], count: int, q: Pointer[float], share: float, most: float
@@ -148,6 +181,9 @@ def add_constraint_rows(
     frame_poses(w.frames, w.frame_count, q, poses)
     for index in range(count):
         c = constraints[index]
+        if c.kind == CUSTOM:
+            _add_custom_row(w, c, q, share, most)
+            continue
         header, in_world = compose(poses[c.reference_frame], c.reference), compose(poses[c.frame], c.local)
         link = relative(header, in_world)
         if c.kind == POSITION:  # the box around a region steers well however small the region is

@@ -15,7 +15,8 @@ from ..kernels import tables
 from ..kernels.constraints import slacks
 from ..kernels.memory import Table
 from ..kernels.point_distance import field_at
-from .request import Constraint, JointConstraint, OrientationConstraint, PositionConstraint
+from .custom import BoundConstraint
+from .request import Constraint, CustomConstraint, JointConstraint, OrientationConstraint, PositionConstraint
 from .space import Space
 
 ROUNDING = 1e-9
@@ -41,9 +42,12 @@ class ConstraintSet:
         lower, upper, aim = [-math.inf] * space.dof, [math.inf] * space.dof, [math.nan] * space.dof
         self.unmet = ""  # a constraint that is broken on a joint outside the group
         self.spatial: list[PositionConstraint | OrientationConstraint] = []
+        self.custom: list[BoundConstraint] = []
         for constraint in constraints:
             if isinstance(constraint, PositionConstraint | OrientationConstraint):
                 self.spatial.append(constraint)
+            elif isinstance(constraint, CustomConstraint):
+                self.custom.append(BoundConstraint(space, constraint))
             elif not isinstance(constraint, JointConstraint):
                 raise InputError(f"{constraint!r} is not a constraint", ErrorCode.INVALID_GOAL_CONSTRAINTS)
             elif window := self._window(constraint):
@@ -54,7 +58,8 @@ class ConstraintSet:
                 )
         self.lower, self.upper, self.aim = np.array([lower, upper, aim])
         self._regions: dict[PositionConstraint, Table[tables.Piece]] = {}
-        self.table = tables.Constraint.table([self._row(constraint) for constraint in self.spatial], self._regions)
+        rows = [*map(self._row, self.spatial), *(constraint.row for constraint in self.custom)]
+        self.table = tables.Constraint.table(rows, self._regions, self.custom)
 
     def _window(self, constraint: JointConstraint) -> tuple[int, float, float, float] | None:
         scene = self.space.scene
@@ -102,7 +107,7 @@ class ConstraintSet:
         return float(field_at(region, len(region), local[None, :3].copy())[0][0])
 
     def slack(self, states: Any) -> Array:
-        """For each state, the least room that the position and orientation constraints leave; negative if broken."""
+        """For each state, the least room that any but the joint constraints leave; negative if broken."""
         rows = self.space.arm.chain.states(states)
         return slacks(self.space.world, self.table, len(self.table), rows).reshape(np.shape(states)[:-1])
 
@@ -121,4 +126,7 @@ class ConstraintSet:
             if not (slack := slacks(self.space.world, one, 1, self.space.arm.chain.states(q))[0]) >= 0:
                 what, unit = ("position", "m") if isinstance(constraint, PositionConstraint) else ("orientation", "rad")
                 return f"the {what} of {constraint.link} is {-slack:.3g} {unit} outside its tolerance"
+        for custom in self.custom:
+            if (slack := custom.values(self.space.arm.chain.states(q))[0]) < 0:
+                return f"{custom.title} is {slack:.3g}, below zero"
         return self.unmet

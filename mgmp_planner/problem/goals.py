@@ -65,7 +65,7 @@ class GoalSampler:
 
     def _out_of_reach(self) -> PlanningError | None:
         arm, frames = self.space.arm, self.space.arm.chain.frames.rows
-        for constraint, row in zip(self.goal.spatial, self.goal.table.rows, strict=True):
+        for constraint, row in zip(self.goal.spatial, self.goal.table.rows, strict=False):
             if (
                 not isinstance(constraint, PositionConstraint)
                 or row["reference_frame"]
@@ -82,7 +82,7 @@ class GoalSampler:
         return None
 
     def _error_at(self, q: Array) -> PlanningError | None:
-        if self.path.spatial and (fault := self.path.fault(q)):
+        if len(self.path.table) and (fault := self.path.fault(q)):
             return PlanningError(
                 f"the goal breaks a path constraint: {fault}", ErrorCode.GOAL_VIOLATES_PATH_CONSTRAINTS
             )
@@ -111,7 +111,7 @@ class GoalSampler:
             self.failure = self._error_at(states[outcomes.argmax()]) or self.failure
         if not found and self.failure is None:
             links = " and ".join(dict.fromkeys(constraint.link for constraint in self.goal.spatial))
-            within = " and path constraints" if self.path.spatial or np.isfinite(self.path.lower).any() else ""
+            within = " and path constraints" if len(self.path.table) or np.isfinite(self.path.lower).any() else ""
             message = f"no posture within the joint limits{within} meets the goal for {links}"
             self.failure = PlanningError(message, ErrorCode.NO_IK_SOLUTION)
         return found

@@ -13,15 +13,18 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ErrorCode, InputError, PlanningError
 from ..kernels import edges, proof
+from ..kernels.shortcut import path_length, resample
 from ..scene.scene import Scene
 from ..settings import Settings
 from .budget import Budget
 from .constraints import ConstraintSet
+from .custom import PROOF_SPACING, SEARCH_SPACING, BoundFunction
 from .goals import GoalSampler, contact_error
 from .request import Request, Seed
 from .space import Space
 
 MOST_GOALS = 8
+COST_SAMPLES = 128
 MOST_DRAWS = 24  # of each goal, before it counts as having no solution
 
 
@@ -32,6 +35,7 @@ class Path:
     waypoints: Array
     planner: str = ""  # if it is not the one that was asked for
     note: str = ""  # for the response's message, such as which start worked
+    weighed: bool = False  # the planner has lowered the request's costs; otherwise the pipeline does
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,7 @@ class Problem:
             self.scene = scene.with_positions(request.start) if request.start else scene
             self.space = Space(self.scene, request.group, self.budget, self.settings.resolution)
         self.world, self.start = self.space.world, self.space.current
+        self.costs = [(cost.weight, BoundFunction(self.space, cost)) for cost in request.costs if cost.weight]
         self.world.set(random=self.settings.seed)
         self.limits = self.space.arm.limits * [[request.velocity_scaling], [request.acceleration_scaling], [1.0]]
         with self.stage("goals"):
@@ -191,6 +196,15 @@ class Problem:
     def meets_goal(self, q: Array) -> bool:
         return any(not goal.fault(q) for goal in self.goal_constraints)
 
+    def cost(self, waypoints: Array) -> float:
+        """What planners lower: a polyline's length, plus the request's costs, weighted and averaged along it."""
+        waypoints = self.space.arm.chain.states(waypoints)
+        total = path_length(waypoints)
+        if self.costs:
+            states = resample(waypoints, (np.arange(COST_SAMPLES) + 0.5) / COST_SAMPLES)
+            total += sum(weight * float(cost.values(states).mean()) for weight, cost in self.costs)
+        return total
+
     def looks_free(self, waypoints: Array) -> bool:
         """A quick check of a polyline at sampled states, path constraints included."""
         return edges.looks_free(self.world, self.space.arm.chain.states(waypoints))
@@ -203,4 +217,11 @@ class Problem:
         verdict = proof.prove_chain(self.world, self.space.arm.chain.states(controls), degree, extra)
         if verdict == proof.INTERRUPTED:
             self.budget.check("proving a path free")
-        return None if verdict == proof.PROVED else verdict
+        if verdict != proof.PROVED:
+            return verdict
+        for constraint in self.path_constraints.custom:
+            if (
+                place := constraint.broken_at(controls, degree, SEARCH_SPACING if extra else PROOF_SPACING)
+            ) is not None:
+                return place
+        return None

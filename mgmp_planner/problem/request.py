@@ -1,9 +1,9 @@
 """What is asked for: goals, constraints, and how to plan. The meanings are MoveIt's."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
@@ -12,6 +12,12 @@ from ..bounds import require_coordinate, require_length
 from ..errors import InputError
 from ..geometry.poses import checked, quaternion
 from ..geometry.shapes import Cells, Placed, Plane, Sphere, placed
+
+if TYPE_CHECKING:
+    from .space import Space
+
+# Takes states shaped (state, joint). Gives a number for each, or those and their gradients shaped like the states.
+StateFunction: TypeAlias = Callable[["Space", Array], Array | tuple[Array, Array]]
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,44 @@ class OrientationConstraint:
             raise InputError(f"the orientation constraint on {self.link!r} needs three tolerances, none negative")
 
 
-Constraint: TypeAlias = JointConstraint | PositionConstraint | OrientationConstraint
+def _name_function(owner: "Cost | CustomConstraint") -> None:
+    if not callable(owner.function):
+        raise InputError(f"a {type(owner).__name__} takes a function of (space, states), not {owner.function!r}")
+    object.__setattr__(owner, "name", owner.name or getattr(owner.function, "__name__", type(owner.function).__name__))
+
+
+@dataclass(frozen=True, eq=False)
+class CustomConstraint:
+    """Holds where `function` is zero or more.
+
+    `slope` is the most that the value can change for each radian that one joint moves. Given that, the certifier proves
+    the constraint at every instant; without it, it checks states at most 0.002 rad apart.
+    """
+
+    function: StateFunction
+    slope: float | None = None
+    name: str = ""  # for messages; by default the function's
+
+    def __post_init__(self) -> None:
+        _name_function(self)
+        if self.slope is not None:
+            require_length(self.slope, f"the slope of {self.name}")
+
+
+@dataclass(frozen=True, eq=False)
+class Cost:
+    """A wish. Planners lower the path's length in radians plus `weight` times the mean of `function` along it."""
+
+    function: StateFunction
+    weight: float = 1.0
+    name: str = ""
+
+    def __post_init__(self) -> None:
+        _name_function(self)
+        require_length(self.weight, f"the weight of {self.name}")
+
+
+Constraint: TypeAlias = JointConstraint | PositionConstraint | OrientationConstraint | CustomConstraint
 Goal: TypeAlias = tuple[Constraint, ...]  # all must hold; `+` joins two goals, such as one for each hand
 
 
@@ -111,8 +154,13 @@ class Request:
     seeds: Sequence[Seed] = ()
     max_link_speed: float = 0.0  # metres a second; 0 for no limit
     speed_limited_link: str = ""  # by default, the group's tips
+    costs: Sequence[Cost] = ()
 
     def __post_init__(self) -> None:
+        for name, kind in (("costs", Cost), ("seeds", Seed)):
+            entries = getattr(self, name)
+            if not isinstance(entries, Sequence) or not all(isinstance(entry, kind) for entry in entries):
+                raise InputError(f"{name} must be a list of {kind.__name__}")
         if not 0 < self.time <= math.inf:
             raise InputError(f"the planning time must be positive, not {self.time}")
         if self.attempts < 1:
