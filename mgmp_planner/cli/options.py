@@ -1,13 +1,15 @@
 """Options that several commands share. Commands import the kernels only when they run, so that --help is quick."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..errors import InputError, context
 from ..settings import SETTINGS, Settings
 
 if TYPE_CHECKING:
+    from ..pipeline import Response
     from ..robot.model import Robot
 
 
@@ -47,6 +49,7 @@ def add_planning_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("--time", type=float, metavar="SECONDS", help="the time allowed for each request")
     group = parser.add_argument_group("settings")
+    group.add_argument("--settings", type=Path, metavar="FILE", help="the settings below, by name, as YAML or JSON")
     for name, setting in SETTINGS.items():
         description = f"{setting.metadata['description']} Default: {setting.default!r}".replace("%", "%%")
         metavar = {int: "N", float: "X", bool: "true|false"}.get(type(setting.default), "TEXT")
@@ -54,4 +57,65 @@ def add_planning_options(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:
-    return Settings().changed({name: value for name in SETTINGS if (value := getattr(arguments, name)) is not None})
+    from ..files import read_mapping
+
+    settings = Settings()
+    if arguments.settings:
+        saved = read_mapping(arguments.settings)
+        with context(str(arguments.settings)):
+            if str(version := saved.pop("format_version", 1)) != "1":
+                raise InputError(f"its format, version {version}, is not one that this release reads")
+            settings = settings.changed(saved)
+    return settings.changed({name: value for name in SETTINGS if (value := getattr(arguments, name)) is not None})
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("--out", type=Path, metavar="FILE", help="the MotionPlanResponse, success or not, as JSON or .yaml")
+    export = "the trajectory alone: a JointTrajectory as .yaml or .json, or .csv; may be repeated"
+    add("--export", type=Path, action="append", default=[], metavar="FILE", help=export)
+    add("--rate", type=float, metavar="HZ", help="rows a second in CSV. Default: the trajectory's own points")
+
+
+def refuse_overwriting(arguments: argparse.Namespace, *options: str) -> None:
+    """No file that one of these output options names may be named a second time, as an input or as an output."""
+    named = [
+        (option, path.resolve())
+        for option, value in vars(arguments).items()
+        for path in (value if isinstance(value, list) else [value])
+        if isinstance(path, Path)
+    ]
+    for index, (option, path) in enumerate(named):
+        for other, same in named[:index] + named[index + 1 :] if option in options else ():
+            if path == same:
+                raise InputError(f"--{option} would overwrite {path}, which --{other.replace('_', '-')} names")
+
+
+def check_outputs(arguments: argparse.Namespace) -> None:
+    """Call before planning, so that a slip costs no wait."""
+    from ..trajectory_files import check_export
+
+    refuse_overwriting(arguments, "out", "export")
+    if arguments.out and arguments.out.suffix.lower() == ".csv":
+        raise InputError(f"--out writes the whole response; for CSV use --export {arguments.out}")
+    if arguments.rate is not None and not any(path.suffix.lower() == ".csv" for path in arguments.export):
+        raise InputError("--rate applies to --export FILE.csv, which is missing")
+    for path in arguments.export:
+        check_export(path, arguments.rate)
+
+
+def report(arguments: argparse.Namespace, response: "Response") -> int:
+    """Write the outputs, say what happened, and return the exit status."""
+    from ..problem_files import describe, write_response
+    from ..trajectory_files import save_trajectory
+
+    written = [arguments.out] if arguments.out else []
+    if arguments.out:
+        write_response(arguments.out, response)
+    for path in arguments.export:
+        if response.trajectory:
+            save_trajectory(path, response.trajectory, arguments.rate)
+            written.append(path)
+    stream = sys.stdout if response and all(path.is_file() for path in written) else sys.stderr  # keep a pipe clean
+    print(describe(response), *(f"wrote {path}" for path in written), sep="\n", file=stream)
+    return 0 if response else 1
