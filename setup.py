@@ -29,10 +29,10 @@ setup(
         *shared_files("urdf", "config", "launch"),
     ],
     install_requires=[
+        "daqp>=0.7",
         "matplotlib",
         "numba>=0.60",
         "numpy>=1.26",
-        "piqp",
         "pycollada",
         "pyyaml",
         "safetensors",
