@@ -5,6 +5,7 @@ from .errors import InputError
 MAX_OBJECTS = 200_000  # shapes in a scene
 MAX_TRIANGLES = 10_000_000  # in one mesh
 MAX_CELLS = 20_000_000  # occupied, in an octomap
+MAX_MATRIX_NAMES = 5_000  # in an allowed collision matrix
 MAX_LINKS = 2_000
 MAX_LENGTH = 1e7  # metres or radians, for any coordinate or size
 MAX_FILE_BYTES = 512 * 2**20

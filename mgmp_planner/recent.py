@@ -1,9 +1,9 @@
-"""A bounded memory of things that are dear to make."""
+"""Remembers things that are dear to make."""
 
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 T = TypeVar("T")
 
@@ -35,3 +35,15 @@ class Recent(Generic[T]):
     def get(self, key: Hashable, make: Callable[[], T]) -> T:
         found = self.find(key)
         return self.put(key, make()) if found is None else found
+
+
+class cached(Generic[T]):
+    """As functools.cached_property, whose lock makes all instances wait for each other before Python 3.12."""
+
+    def __init__(self, make: Callable[[Any], T]) -> None:
+        self._make, self._name, self.__doc__ = make, make.__name__, make.__doc__
+
+    def __get__(self, instance: Any, owner: object = None) -> T:
+        if instance is None:
+            return self  # type: ignore[return-value]
+        return instance.__dict__.setdefault(self._name, self._make(instance))

@@ -1,26 +1,36 @@
 """Where files live, and how they are written without ever being seen half done."""
 
 import hashlib
+import logging
 import os
+import re
 import secrets
-import zipfile
+import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from .deadline import checkpoint
 from .errors import InputError
 
 Arrays = dict[str, Any]
+
+MOST_CACHED_BYTES, UNUSED_DAYS = 256 * 2**20, 60  # for each kind of cache
+_HASHED_AT_ONCE = 2**22
+_ENTRY = re.compile(r"(\.[0-9a-f]{12}\.)?[0-9a-f]{32}(\.npz)?")
+_log = logging.getLogger(__name__)
 
 
 def cache_folder() -> Path:
     """Holds compiled kernels and fitted spheres. Deleting it costs only time."""
     if chosen := os.environ.get("MGMP_CACHE_DIR"):
         return Path(chosen)
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "mgmp_planner"
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "mgmp_planner"
 
 
 def share_folder() -> Path:
@@ -41,14 +51,17 @@ def replacing(path: Path) -> Iterator[Path]:
         return
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(6)}.{path.name}")
+    scratch = path.with_name(f".{secrets.token_hex(6)}.{path.name[-48:]}")
     try:
         yield scratch
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
+        with suppress(OSError):  # there may be no earlier file
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):
+            scratch.unlink()
 
 
 def write_text(path: Path, text: str) -> None:
@@ -63,17 +76,68 @@ def digest(*parts: object) -> str:
     """A short name for this content. Arrays and bytes count by their bytes, all else by its repr."""
     state = hashlib.sha256()
     for part in parts:
-        state.update(part.tobytes() if isinstance(part, np.ndarray) else part if isinstance(part, bytes) else b"")
-        state.update(repr(len(part) if isinstance(part, np.ndarray | bytes) else part).encode())
+        if isinstance(part, np.ndarray | bytes):
+            content = np.frombuffer(np.ascontiguousarray(part) if isinstance(part, np.ndarray) else part, np.uint8)
+            for first in range(0, len(content), _HASHED_AT_ONCE):
+                if first:
+                    checkpoint("reading the scene")
+                state.update(content[first : first + _HASHED_AT_ONCE].data)
+            part = len(part)
+        state.update(repr(part).encode())
     return state.hexdigest()[:32]
 
 
+def mark_used(entry: Path) -> None:
+    with suppress(OSError):
+        os.utime(entry)
+
+
+def prune(folder: Path) -> None:
+    """Delete the entries of a cache that are long unused, and the least recently used ones past its size."""
+    entries = []
+    with suppress(OSError):
+        for entry in folder.iterdir():
+            if _ENTRY.fullmatch(entry.name):  # the folder may hold a user's files too
+                with suppress(OSError):  # another process may be pruning
+                    files = list(entry.iterdir()) if entry.is_dir() else [entry]
+                    entries.append((entry.stat().st_mtime, sum(file.stat().st_size for file in files), entry))
+    total, oldest = 0, time.time() - UNUSED_DAYS * 86400
+    for used, size, entry in sorted(entries, reverse=True):
+        if total > MOST_CACHED_BYTES or used < oldest:
+            with suppress(OSError):
+                shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
+        total += size
+
+
+@cache
+def _report_unwritable(folder: Path, reason: str) -> None:
+    _log.warning(
+        "cannot write to %s (%s), so every start is slow; set MGMP_CACHE_DIR to another folder", folder, reason
+    )
+
+
+_prune_once = cache(prune)
+
+
+@contextmanager
+def adding_to_cache(kind: str) -> Iterator[None]:
+    """Around a write to the cache, whose failure costs only time."""
+    _prune_once(cache_folder() / kind)
+    try:
+        yield
+    except OSError as error:
+        _report_unwritable(cache_folder(), error.strerror)
+
+
 def cached_arrays(kind: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
-    """The arrays stored under this key, computed if they are absent or damaged. A full disk costs only time."""
+    """The arrays stored under this digest, computed if they are absent or damaged."""
     path = cache_folder() / kind / f"{key}.npz"
-    with suppress(OSError, ValueError, EOFError, zipfile.BadZipFile), path.open("rb") as file:
-        return dict(np.load(file, allow_pickle=False))
+    with suppress(Exception), path.open("rb") as file:  # damage can make the readers fail in any way
+        arrays = dict(np.load(file, allow_pickle=False))
+        if arrays.pop("_count") == len(arrays):
+            mark_used(path)
+            return arrays
     arrays = compute()
-    with suppress(OSError), replacing(path) as scratch:
-        np.savez(scratch, **arrays)
+    with adding_to_cache(kind), replacing(path) as scratch:
+        np.savez(scratch, _count=len(arrays), **arrays)
     return arrays

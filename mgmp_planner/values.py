@@ -1,6 +1,8 @@
 """Typed values out of parsed files and ROS messages, with errors that name the field."""
 
 import math
+from array import array
+from collections import UserList
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,7 +11,14 @@ import numpy as np
 from .errors import InputError, unknown
 
 CUT_SHORT = "was cut short with '...'; save the message with `ros2 topic echo --full-length`"
-_TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_PLAIN = frozenset((float, int))
+_LISTS, _SEQUENCES = (list, tuple), (list, tuple, array, np.ndarray, bytes, bytearray, UserList)
+_TRUTHS: dict[Any, bool] = {
+    spelling: truth
+    for truth, words in ((True, ("true", "yes", "on", "1")), (False, ("false", "no", "off", "0")))
+    for word in words
+    for spelling in (word, word.title(), word.upper(), truth)
+}
 
 
 def _wrong(value: Any, what: str, expected: str) -> InputError:
@@ -19,44 +28,55 @@ def _wrong(value: Any, what: str, expected: str) -> InputError:
     return InputError(f"{what} must be {expected}, not {shown}")
 
 
-def fields(message: Any, what: str, **defaults: Any) -> list[Any]:
+def fields(message: Any, what: str, /, **defaults: Any) -> list[Any]:
     """The named fields of a mapping or a ROS message, in order. A mapping may leave some out but add none."""
-    if message is None:
-        return list(defaults.values())
     if isinstance(message, dict):
-        if not message.keys() <= defaults.keys():
-            raise unknown(f"field of {what}:", next(key for key in message if key not in defaults), defaults)
-        return [default if (value := message.get(key)) is None else value for key, default in defaults.items()]
-    if not hasattr(message, "get_fields_and_field_types"):
+        for key, value in message.items():
+            if key not in defaults:
+                raise unknown(f"field of {what}:", key, defaults)
+            if value is not None:
+                defaults[key] = value
+    elif hasattr(message, "get_fields_and_field_types"):
+        return [getattr(message, key, default) for key, default in defaults.items()]
+    elif message is not None:
         raise _wrong(message, what, "a mapping")
-    return [getattr(message, key, default) for key, default in defaults.items()]
+    return [*defaults.values()]
 
 
 def items(value: Any, what: str) -> Sequence[Any]:
-    if isinstance(value, str | dict) or not hasattr(value, "__len__"):
+    if type(value) not in _LISTS and (not isinstance(value, _SEQUENCES) or getattr(value, "ndim", 1) == 0):
         raise _wrong(value, what, "a list")
-    if len(value) and isinstance(value[-1], str) and value[-1] == "...":
+    if len(value) and type(value[-1]) is str and value[-1] == "...":
         raise InputError(f"{what} {CUT_SHORT}")
     return value
 
 
 def number(value: Any, what: str) -> float:
+    if type(value) is float and value - value == 0.0:
+        return value
     try:
         result = float(value)
     except (TypeError, ValueError, OverflowError):
         raise _wrong(value, what, "a finite number") from None
-    if not math.isfinite(result):
+    if not math.isfinite(result) or type(value) is bool:
         raise _wrong(value, what, "a finite number")
     return result
 
 
 def numbers(value: Any, what: str) -> list[float]:
-    return [number(entry, what) for entry in items(value, what)]
+    entries = items(value, what)
+    if _PLAIN.issuperset(map(type, entries)):
+        try:
+            if math.isfinite(sum(result := [*map(float, entries)])):
+                return result
+        except OverflowError:
+            pass
+    return [number(entry, what) for entry in entries]
 
 
 def integer(value: Any, what: str) -> int:
     """Also a ROS `byte`, which rclpy holds as bytes and `ros2 topic echo` prints as a control character."""
-    if isinstance(value, bytes | str) and len(value) == 1 and ord(value) < 32:
+    if isinstance(value, (bytes, str)) and len(value) == 1 and ord(value) < 32:
         return ord(value)
     if not (result := number(value, what)).is_integer():
         raise _wrong(value, what, "a whole number")
@@ -64,21 +84,30 @@ def integer(value: Any, what: str) -> int:
 
 
 def flag(value: Any, what: str) -> bool:
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
-    if not isinstance(value, str | int) or str(value).lower() not in _TRUTHS:
-        raise _wrong(value, what, "true or false")
-    return _TRUTHS[str(value).lower()]
+    try:
+        return _TRUTHS[value]
+    except (KeyError, TypeError):
+        raise _wrong(value, what, "true or false") from None
+
+
+def flags(value: Any, what: str) -> bytes:
+    """A list of truth values as zeros and ones."""
+    try:
+        return bytes(map(_TRUTHS.__getitem__, items(value, what)))
+    except (KeyError, TypeError):
+        return bytes(flag(entry, what) for entry in value)
 
 
 def text(value: Any, what: str) -> str:
-    if not isinstance(value, str | int):
+    if type(value) is str:
+        return value
+    if not isinstance(value, str | int | float):
         raise _wrong(value, what, "text")
     return str(value)
 
 
 def names(value: Any, what: str) -> list[str]:
-    return [text(entry, what) for entry in items(value, what)]
+    return [entry if type(entry) is str else text(entry, what) for entry in items(value, what)]
 
 
 def paired(keys: Sequence[Any], values: Sequence[Any], what: str) -> dict[Any, Any]:

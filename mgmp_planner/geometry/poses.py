@@ -1,6 +1,7 @@
 """Rigid poses as 4x4 matrices. `a @ b` is b, given in a's frame, seen from a's parent."""
 
 import math
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,31 +13,46 @@ from ..errors import InputError
 
 IDENTITY = np.eye(4)
 IDENTITY.flags.writeable = False
+_fill: Any = struct.Struct("16d").pack_into  # twice as quick as np.array
+
+
+def rigid(px: float, py: float, pz: float, x: float, y: float, z: float, w: float) -> Array:
+    """As `pose`, from its seven numbers."""
+    if not math.hypot(px, py, pz, x, y, z, w) <= MAX_LENGTH:
+        raise InputError(f"a pose must be finite and within {MAX_LENGTH:g} m, not {[px, py, pz, x, y, z, w]}")
+    square = x * x + y * y + z * z + w * w
+    s = 2.0 / square if square > 1e-24 else 0.0
+    sx, sy, sz = s * x, s * y, s * z
+    xx, xy, xz, yy, yz, zz, wx, wy, wz = sx * x, sx * y, sx * z, sy * y, sy * z, sz * z, sx * w, sy * w, sz * w
+    matrix = np.empty((4, 4))
+    _fill(
+        matrix, 0,
+        1.0 - yy - zz, xy - wz, xz + wy, px,
+        xy + wz, 1.0 - xx - zz, yz - wx, py,
+        xz - wy, yz + wx, 1.0 - xx - yy, pz,
+        0.0, 0.0, 0.0, 1.0,
+    )  # fmt: skip
+    return matrix
 
 
 def pose(position: Sequence[float] = (0, 0, 0), orientation: Sequence[float] = (0, 0, 0, 1)) -> Array:
     """From metres and an (x, y, z, w) quaternion, which is normalised. All zeros mean no rotation, as in MoveIt."""
-    if len(position) != 3 or len(orientation) != 4:
-        raise InputError("a pose takes a position of 3 numbers and a quaternion of 4")
-    (px, py, pz), (x, y, z, w) = position, orientation
-    if not math.hypot(px, py, pz, x, y, z, w) <= MAX_LENGTH:
-        raise InputError(f"a pose must be finite and within {MAX_LENGTH:g} m, not {[*position, *orientation]}")
-    square = x * x + y * y + z * z + w * w
-    s = 2.0 / square if square > 1e-24 else 0.0
-    return np.array(
-        (
-            1 - s * (y * y + z * z), s * (x * y - z * w), s * (x * z + y * w), px,
-            s * (x * y + z * w), 1 - s * (x * x + z * z), s * (y * z - x * w), py,
-            s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y), pz,
-            0.0, 0.0, 0.0, 1.0,
-        )
-    ).reshape(4, 4)  # fmt: skip
+    try:
+        (px, py, pz), (x, y, z, w) = map(float, position), map(float, orientation)
+    except (TypeError, ValueError):
+        raise InputError("a pose takes a position of 3 numbers and a quaternion of 4") from None
+    return rigid(px, py, pz, x, y, z, w)
+
+
+def composed(a: Array, b: Array) -> Array:
+    """`a @ b`, at no cost where either is IDENTITY itself."""
+    return b if a is IDENTITY else a if b is IDENTITY else a @ b
 
 
 def pose_from_rpy(position: Sequence[float] = (0, 0, 0), rpy: Sequence[float] = (0, 0, 0)) -> Array:
     """From metres and roll, pitch and yaw about fixed axes, as in a URDF."""
-    if not math.isfinite(sum(rpy)):
-        raise InputError(f"roll, pitch and yaw must be finite, not {list(rpy)}")
+    if len(rpy) != 3 or not math.isfinite(sum(rpy)):
+        raise InputError(f"roll, pitch and yaw must be three finite numbers, not {list(rpy)}")
     (sr, cr), (sp, cp), (sy, cy) = ((math.sin(angle / 2), math.cos(angle / 2)) for angle in rpy)
     x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
     return pose(position, (x, y, cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy))
@@ -73,9 +89,15 @@ def z_onto(axis: Sequence[float], position: Sequence[float] = (0, 0, 0)) -> Arra
 
 def checked(value: Any, what: str) -> Array:
     """A copy of a caller's pose, which may also be a bare position."""
-    matrix = np.array(value, float)
+    if value is IDENTITY:
+        return value
+    try:
+        matrix = np.array(value, float, order="C")
+    except (TypeError, ValueError):
+        matrix = np.empty(0)
     if matrix.shape == (3,):
-        return pose(matrix.tolist())
+        x, y, z = matrix.tolist()
+        return rigid(x, y, z, 0.0, 0.0, 0.0, 1.0)
     if matrix.shape == (4, 4):
         (a, b, c, x), (d, e, f, y), (g, h, i, z), last = matrix.tolist()
         skew = math.hypot(

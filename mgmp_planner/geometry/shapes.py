@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from ..arrays import Array
 from ..bounds import MAX_CELLS, MAX_LENGTH, MAX_TRIANGLES, require_at_most, require_coordinate, require_length
 from ..errors import InputError
+from ..recent import cached
 from ..storage import digest
 from .poses import IDENTITY, checked
 
@@ -18,7 +18,8 @@ from .poses import IDENTITY, checked
 class _Primitive:
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            require_length(value, f"{type(self).__name__} {name}")
+            if not 0.0 <= value <= MAX_LENGTH:
+                require_length(value, f"{type(self).__name__} {name}")
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,15 @@ class Plane:
 
 
 def _rows(values: Any, width: int, what: str) -> Array:
-    array = np.array(values, float)
+    """Read-only, and copied unless it already is: a shape is remembered by its content."""
+    try:
+        frozen = isinstance(values, np.ndarray) and values.flags.owndata and not values.flags.writeable
+        array = (np.asarray if frozen else np.array)(values, float, order="C")
+    except (TypeError, ValueError):
+        array = np.empty(0)
     if array.ndim != 2 or array.shape[1] != width or not len(array):
         raise InputError(f"{what} must be one or more rows of {width} numbers")
-    if not np.abs(array).max() <= MAX_LENGTH:
+    if not -MAX_LENGTH <= array.min() <= array.max() <= MAX_LENGTH:
         raise InputError(f"{what} must be finite and within ±{MAX_LENGTH:g}")
     array.flags.writeable = False
     return array
@@ -78,7 +84,11 @@ class Mesh:
 
     def __init__(self, vertices: Any, faces: Any) -> None:
         require_at_most(len(faces), MAX_TRIANGLES, "triangles")
-        self.vertices, indices = _rows(vertices, 3, "a mesh's vertices"), np.asarray(faces)
+        self.vertices = _rows(vertices, 3, "a mesh's vertices")
+        try:
+            indices = np.asarray(faces)
+        except ValueError:  # rows of different lengths
+            indices = np.empty(0)
         if indices.ndim != 2 or indices.shape[1] != 3 or not len(indices) or indices.dtype.kind not in "iu":
             raise InputError("a mesh's triangles must be one or more rows of 3 whole numbers")
         for index in (indices.min(), indices.max()):
@@ -87,7 +97,7 @@ class Mesh:
         self.faces: Array = np.array(indices, np.int32, order="C")
         self.faces.flags.writeable = False
 
-    @cached_property
+    @cached
     def key(self) -> str:
         return digest(self.vertices, self.faces)
 
@@ -103,7 +113,7 @@ class Cells:
         self.cubes = _rows(cubes, 4, "cells")
         require_length(self.cubes[:, 3].min(), "a cell's size")
 
-    @cached_property
+    @cached
     def key(self) -> str:
         return digest(self.cubes)
 
@@ -121,11 +131,15 @@ class Placed(NamedTuple):
 
 def placed(shapes: Shape | Placed | Iterable[Shape | Placed]) -> tuple[Placed, ...]:
     """One or more shapes, with or without poses, as a checked tuple."""
-    listed: Any = [shapes] if isinstance(shapes, Shape | Placed) else shapes
-    return tuple(
-        Placed(entry) if isinstance(entry, Shape) else Placed(entry[0], checked(entry[1], "a shape's pose"))
-        for entry in listed
-    )
+    if isinstance(shapes, Shape):
+        return (Placed(shapes),)
+    result = []
+    for entry in [shapes] if isinstance(shapes, Placed) or not isinstance(shapes, Iterable) else shapes:
+        shape, at = entry if isinstance(entry, tuple | list) and len(entry) == 2 else (entry, IDENTITY)
+        if not isinstance(shape, Shape):
+            raise InputError(f"a {type(shape).__name__} is no Box, Sphere, Cylinder, Cone, Plane, Mesh or Cells")
+        result.append(Placed(shape, checked(at, "a shape's pose")))
+    return tuple(result)
 
 
 def padded(shape: Shape, scale: float, padding: float) -> Shape:

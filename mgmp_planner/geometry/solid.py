@@ -1,7 +1,6 @@
 """The geometry of a link or a held object: its exact pieces, and spheres fitted around them."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 
@@ -9,12 +8,13 @@ from ..arrays import Array
 from ..errors import InputError
 from ..kernels.memory import Table
 from ..kernels.tables import Piece
-from ..recent import Recent
+from ..recent import Recent, cached
 from ..storage import Arrays, cached_arrays, digest
 from .convex_parts import convex_parts
-from .pieces import Tree, build, piece_table
+from .pieces import piece_table
 from .shapes import Cells, Mesh, Placed, Plane, Sphere, padded
 from .spheres import fit_spheres
+from .trees import Tree, build
 
 FIT_VERSION = 1  # raise it when fitting or splitting changes, so that stored results are made again
 
@@ -38,13 +38,13 @@ class Solid:
             for i, convex in enumerate(parts["convex"])
         ]
 
-    @cached_property
+    @cached
     def pieces(self) -> Table[Piece]:
         primitives = [entry for entry in self.shapes if not isinstance(entry.shape, Mesh)]
         trees = [(tree, at) for shape, at in self.shapes if isinstance(shape, Mesh) for tree in self._trees(shape)]
         return piece_table([*primitives, *trees])
 
-    @cached_property
+    @cached
     def spheres(self) -> Array:
         """Rows of x, y, z, an outer radius and an inner one (see kernels.tables.Sphere)."""
         if self.only_spheres:

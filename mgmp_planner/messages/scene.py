@@ -1,75 +1,94 @@
 """Applies a moveit_msgs/PlanningScene, whole or as a diff, in MoveIt's order."""
 
-from dataclasses import replace
+from array import array
+from collections import Counter
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
+from ..bounds import MAX_FILE_BYTES, MAX_MATRIX_NAMES, require_at_most
+from ..deadline import checkpoint
 from ..errors import ErrorCode, InputError, context
 from ..files import read_bytes, read_mapping
 from ..geometry.octomap import decode_octomap
+from ..geometry.poses import composed
 from ..geometry.shapes import Placed
 from ..robot.allowed import AllowedContacts, pair
 from ..robot.model import Robot
+from ..scene.field import Objects
 from ..scene.objects import OCTOMAP, SceneObject
 from ..scene.scene import Scene
-from ..values import fields, flag, items, names, number, paired, text
+from ..values import fields, flag, flags, items, names, number, paired, text
 from .geometry import read_frame, read_pose, read_transform
 from .objects import apply_collision_objects
 from .scene_text import parse_scene_text
 from .state import apply_robot_state
 
+_NOTHING = AllowedContacts()
+_BYTES_AT_ONCE = 2**17
+
+
+class SceneFile(dict[str, Any]):
+    """A message from a file. People leave the SRDF's pairs out of a file's matrix, so there they still hold."""
+
 
 def _with_frames(scene: Scene, messages: Any) -> Scene:
-    frames = dict(scene.frames)
+    frames = {}
     for message in items(messages, "fixed_frame_transforms"):
         header, child, transform = fields(message, "a fixed frame", header=None, child_frame_id="", transform=None)
         name, child = read_frame(header).removeprefix("/"), text(child, "child_frame_id").removeprefix("/")
         pose = read_transform(transform)
         if name and name != child:
-            with context(f"fixed frame {name!r}, whose child_frame_id must be the planning frame"):
-                if child != scene.robot.planning_frame:
-                    raise InputError(
-                        f"it is {child!r}, not {scene.robot.planning_frame!r}", ErrorCode.FRAME_TRANSFORM_FAILURE
-                    )
+            if child != scene.robot.planning_frame:
+                raise InputError(
+                    f"fixed frame {name!r}: its child_frame_id must be the planning frame "
+                    f"{scene.robot.planning_frame!r}, not {child!r}",
+                    ErrorCode.FRAME_TRANSFORM_FAILURE,
+                )
             frames[name] = pose
-    return scene if not frames else replace(scene, frames=frames)
+    return scene.changed(frames={**scene.frames, **frames}) if frames else scene
 
 
-@lru_cache(16)
+@lru_cache(4)
 def _matrix(
-    srdf: AllowedContacts, listed: tuple[str, ...], rows: tuple[bytes, ...], defaults: tuple[Any, ...]
+    under: AllowedContacts, listed: tuple[str, ...], cells: bytes, defaults: tuple[Any, ...]
 ) -> AllowedContacts:
-    """Pairs that the message leaves out keep what the SRDF says of them."""
-    entries = {pair(listed[i], listed[j]): bool(row[j]) for i, row in enumerate(rows) for j in range(i + 1, len(row))}
-    kept = {name: value for name, value in srdf.defaults.items() if name not in listed}
-    return AllowedContacts({**srdf.entries, **entries}, kept | dict(defaults))
+    """As MoveIt reads it: the upper triangle counts, and an entry that only repeats the defaults is dropped."""
+    named = set(listed)
+    if len(named) < len(listed):
+        raise InputError(f"allowed_collision_matrix lists {Counter(listed).most_common(1)[0][0]!r} twice")
+    entries = {names: entry for names, entry in under.entries.items() if not named.issuperset(names)}
+    by_default = {**under.defaults, **dict(defaults)}
+    votes = np.array([{True: 1, False: -2, None: 0}[by_default.get(name)] for name in listed], np.int8)
+    for i, row in enumerate(np.frombuffer(cells, bool).reshape(len(listed), len(listed))):
+        checkpoint("reading the allowed collision matrix")
+        for j in np.flatnonzero((row != (votes + votes[i] > 0))[i + 1 :]) + i + 1:
+            entries[pair(listed[i], listed[j])] = bool(row[j])
+    return AllowedContacts(entries, by_default)
 
 
-def _with_allowed(scene: Scene, message: Any, is_diff: bool) -> Scene:
+def _with_allowed(scene: Scene, message: Any, is_diff: bool, under: AllowedContacts) -> Scene:
     listed, values, default_names, default_values = fields(
-        message,
-        "allowed_collision_matrix",
-        entry_names=(),
-        entry_values=(),
-        default_entry_names=(),
+        message, "allowed_collision_matrix", entry_names=(), entry_values=(), default_entry_names=(),
         default_entry_values=(),
-    )
+    )  # fmt: skip
     listed, rows = tuple(names(listed, "entry_names")), []
+    require_at_most(len(listed), MAX_MATRIX_NAMES, "names in allowed_collision_matrix")
     for row in items(values, "entry_values"):
-        row = items(row if isinstance(row, list) else fields(row, "an entry", enabled=())[0], "enabled")
-        rows.append(bytes(value is True or (value is not False and flag(value, "enabled")) for value in row))
+        checkpoint("reading the allowed collision matrix")
+        rows.append(flags(row if isinstance(row, list) else fields(row, "an entry", enabled=())[0], "enabled"))
     if len(rows) != len(listed) or any(len(row) != len(listed) for row in rows):
         raise InputError(
             f"allowed_collision_matrix has {len(listed)} entry_names, so it needs as many rows of as many values"
         )
-    flags = [flag(value, "default_entry_values") for value in items(default_values, "default_entry_values")]
-    defaults = paired(names(default_names, "default_entry_names"), flags, "allowed_collision_matrix's defaults")
+    truths = [*map(bool, flags(default_values, "default_entry_values"))]
+    defaults = paired(names(default_names, "default_entry_names"), truths, "allowed_collision_matrix's defaults")
     if not listed and (is_diff or not defaults):  # MoveIt skips a diff's matrix unless it has names
         return scene
-    return replace(scene, allowed=_matrix(scene.robot.allowed, listed, tuple(rows), tuple(defaults.items())))
+    return scene.changed(allowed=_matrix(under, listed, b"".join(rows), tuple(defaults.items())))
 
 
 def _by_link(messages: Any, key: str) -> dict[str, float]:
@@ -77,16 +96,21 @@ def _by_link(messages: Any, key: str) -> dict[str, float]:
     return {text(link, "link_name"): number(value, key) for link, value in entries}
 
 
-def _octets(data: Any) -> bytes:
-    if not isinstance(items(data, "data"), list | tuple):
-        return bytes(data)
-    try:
-        values = np.array(data, np.int64)
-    except (TypeError, ValueError, OverflowError):
-        values = np.array([256])
-    if values.ndim != 1 or not ((values >= -128) & (values <= 255)).all():
-        raise InputError("its data must be a list of bytes")
-    return values.astype(np.uint8).tobytes()
+def _octets(data: Any) -> Array:
+    require_at_most(len(items(data, "data")), MAX_FILE_BYTES, "bytes")
+    if not isinstance(data, list | tuple) and memoryview(data).itemsize == 1 and memoryview(data).c_contiguous:
+        return np.frombuffer(data, np.uint8)
+    result = np.empty(len(data), np.uint8)
+    for first in range(0, len(data), _BYTES_AT_ONCE):
+        checkpoint("reading the octomap")
+        try:
+            values = np.frombuffer(array("h", data[first : first + _BYTES_AT_ONCE]), np.int16)
+        except (TypeError, OverflowError):
+            values = np.array([256])
+        if not -128 <= values.min() <= values.max() <= 255:
+            raise InputError("its data must be a list of bytes")
+        result[first : first + _BYTES_AT_ONCE] = values
+    return result
 
 
 def _with_octomap(scene: Scene, message: Any) -> Scene:
@@ -96,14 +120,14 @@ def _with_octomap(scene: Scene, message: Any) -> Scene:
     )
     with context("octomap"):
         kind, data = text(kind, "id"), _octets(data)
-        if not kind and not data:
-            return scene
-        if data and kind != "OcTree":
+        if not len(data):
+            return scene.changed(objects=scene.objects.without(OCTOMAP)) if kind else scene
+        if kind != "OcTree":
             raise InputError(f"its id must be 'OcTree', not {kind!r}")
-        objects = {name: body for name, body in scene.objects.items() if name != OCTOMAP}
-        for cells in decode_octomap(data, flag(binary, "binary"), number(resolution, "resolution")) if data else ():
-            objects[OCTOMAP] = SceneObject((Placed(cells),), scene.frame_pose(read_frame(header)) @ read_pose(origin))
-    return replace(scene, objects=objects)
+        pose = composed(scene.frame_pose(read_frame(header)), read_pose(origin))
+        for cells in decode_octomap(data, flag(binary, "binary"), number(resolution, "resolution")):
+            return scene.changed(objects=scene.objects.with_entry(OCTOMAP, SceneObject((Placed(cells),), pose)))
+    return scene.changed(objects=scene.objects.without(OCTOMAP))
 
 
 def apply_scene(scene: Scene, message: Any) -> Scene:
@@ -113,9 +137,14 @@ def apply_scene(scene: Scene, message: Any) -> Scene:
         link_padding=(), link_scale=(), world=None, is_diff=False, name="", robot_model_name="", object_colors=(),
     )  # fmt: skip
     is_diff = flag(is_diff, "is_diff")
+    if transforms:
+        scene = _with_frames(scene, transforms)
+    if state is not None:
+        scene = apply_robot_state(scene, state)
     if not is_diff:
-        scene = replace(scene, objects={}, allowed=scene.robot.allowed)
-    scene = _with_allowed(apply_robot_state(_with_frames(scene, transforms), state), matrix, is_diff)
+        scene = scene.changed(objects=Objects(), allowed=scene.robot.allowed)
+    if matrix is not None:
+        scene = _with_allowed(scene, matrix, is_diff, scene.robot.allowed if type(message) is SceneFile else _NOTHING)
     if padding or scale:
         scene = scene.with_padding(_by_link(padding, "padding"), _by_link(scale, "scale"))
     objects, octomap = fields(world, "world", collision_objects=(), octomap=None)
@@ -127,7 +156,7 @@ def apply_scene(scene: Scene, message: Any) -> Scene:
 def read_scene_file(path: Path | str) -> dict[str, Any]:
     """A PlanningScene message from YAML, JSON or one of MoveIt's `.scene` files."""
     if Path(path).suffix.lower() != ".scene":
-        return read_mapping(path)
+        return SceneFile(read_mapping(path))
     content = read_bytes(path)
     with context(str(path)):
         return parse_scene_text(content)

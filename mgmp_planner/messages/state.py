@@ -1,16 +1,22 @@
 """Lays a moveit_msgs/RobotState over a scene."""
 
-from dataclasses import replace
+import math
 from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
+from ..deadline import checkpoint
 from ..errors import ErrorCode, InputError, context
 from ..geometry.poses import IDENTITY
 from ..scene.scene import Scene
-from ..values import fields, flag, items, names, numbers, paired
+from ..values import fields, flag, items, names, number, numbers, paired
 from .geometry import read_frame, read_transform
 from .objects import apply_attached_object
+
+
+def _speed(value: Any) -> float:
+    return math.nan if value in (".nan", ".NaN", "nan") else number(value, "velocity")
 
 
 def read_joint_state(message: Any) -> tuple[dict[str, float], dict[str, float]]:
@@ -19,30 +25,32 @@ def read_joint_state(message: Any) -> tuple[dict[str, float], dict[str, float]]:
         message, "joint_state", name=(), position=(), velocity=(), effort=(), header=None
     )
     joints = names(name, "joint_state.name")
-    speeds = [
-        float(value) if isinstance(value, float) else numbers([value], "velocity")[0]
-        for value in items(velocity, "velocity")
-    ]
+    speeds = [value if isinstance(value, float) else _speed(value) for value in items(velocity, "velocity")]
     return (
         paired(joints, numbers(position, "joint_state.position"), "joint_state"),
         dict(zip(joints, speeds, strict=False)),  # drivers leave velocities out, or fill them with NaN
     )
 
 
-def _with_base(scene: Scene, message: Any) -> Scene:
+def _read_base(scene: Scene, message: Any) -> Array | None:
+    """The root's pose, or None if the message names no joint."""
     joints, transforms, header, _, _ = fields(
         message, "multi_dof_joint_state", joint_names=(), transforms=(), header=None, twist=(), wrench=()
     )
     poses = [read_transform(entry) for entry in items(transforms, "transforms")]
-    virtual = scene.robot.virtual_joint
+    virtual, base = scene.robot.virtual_joint, scene.base if poses else None
     for name, pose in paired(names(joints, "joint_names"), poses, "multi_dof_joint_state").items():
         if virtual and name == virtual.name and virtual.kind != "fixed":
-            scene = replace(scene, base=scene.frame_pose(read_frame(header)) @ pose)
-        elif not np.allclose(pose, IDENTITY):
+            if (frame := read_frame(header).removeprefix("/")) not in ("", virtual.parent_frame):
+                raise InputError(f"the pose of {name!r} must be given in {virtual.parent_frame!r}, not {frame!r}")
+            if virtual.kind == "planar" and not np.allclose(pose[2], IDENTITY[2], atol=1e-6):
+                raise InputError(f"{name!r} is planar, but its pose leaves the plane z = 0")
+            base = pose
+        elif pose is not IDENTITY and not np.allclose(pose, IDENTITY):
             raise InputError(
                 f"{name!r} is given a pose, but only the SRDF's planar or floating virtual joint can have one"
             )
-    return scene
+    return base
 
 
 def apply_robot_state(scene: Scene, message: Any, in_request: bool = False) -> Scene:
@@ -57,9 +65,14 @@ def apply_robot_state(scene: Scene, message: Any, in_request: bool = False) -> S
     )
     with context("start_state" if in_request else "robot_state", ErrorCode.INVALID_ROBOT_STATE):
         positions, _ = read_joint_state(joint_state)
-        changed = _with_base(scene.with_positions(positions) if positions else scene, multi_dof)
-        if changed is not scene and changed.attached and not flag(is_diff, "is_diff"):
-            changed = replace(changed, attached={})
+        base, is_diff = _read_base(scene, multi_dof), flag(is_diff, "is_diff")
+        if positions:
+            scene = scene.with_positions(positions)
+        if base is not None and base is not scene.base:
+            scene = scene.changed(base=base)
+        if (positions or base is not None) and scene.attached and not is_diff:
+            scene = scene.changed(attached={})
         for entry in items(attached, "attached_collision_objects"):
-            changed = apply_attached_object(changed, entry, in_request)
-    return changed
+            checkpoint("reading the scene")
+            scene = apply_attached_object(scene, entry, in_request, is_diff)
+    return scene

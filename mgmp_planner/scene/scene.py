@@ -1,19 +1,20 @@
 """A planning scene. It never changes: each method returns a new one that shares what stayed the same."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from dataclasses import field as declared
-from functools import cached_property
 from typing import Any
 
 from ..arrays import Array
-from ..bounds import require_coordinate, require_length
+from ..bounds import MAX_LENGTH, require_coordinate, require_length
 from ..errors import ErrorCode, InputError, context, unknown
-from ..geometry.poses import IDENTITY, checked, inverse
-from ..geometry.shapes import Placed, Shape, placed
+from ..geometry.pieces import PLANE_REACH
+from ..geometry.poses import IDENTITY, checked, composed, inverse
+from ..geometry.shapes import Placed, Plane, Shape, placed
 from ..robot.allowed import AllowedContacts
 from ..robot.model import Robot
-from .field import DistanceField
+from .field import DistanceField, Objects
 from .objects import Attached, SceneObject
 
 _UNSET = AllowedContacts()
@@ -24,7 +25,7 @@ class Scene:
     robot: Robot
     positions: Mapping[str, float] = declared(default_factory=dict)  # of every joint that moves by itself
     base: Array = declared(default_factory=lambda: IDENTITY)  # the root link in the planning frame
-    objects: Mapping[str, SceneObject] = declared(default_factory=dict)
+    objects: Objects = declared(default_factory=Objects)
     attached: Mapping[str, Attached] = declared(default_factory=dict)
     allowed: AllowedContacts = _UNSET  # the SRDF's, unless given
     padding: Mapping[str, float] = declared(default_factory=dict)
@@ -34,15 +35,27 @@ class Scene:
     def __post_init__(self) -> None:
         if self.positions.keys() != self.robot.default_positions.keys():
             object.__setattr__(self, "positions", self._overlaid(self.robot.default_positions, self.positions))
+        if type(self.objects) is not Objects:
+            object.__setattr__(self, "objects", Objects(self.objects))
         if self.allowed is _UNSET:
             object.__setattr__(self, "allowed", self.robot.allowed)
 
     def __repr__(self) -> str:
         return f"Scene({self.robot.name!r}, {len(self.objects)} objects, attached={list(self.attached)})"
 
-    @cached_property
+    def changed(self, **values: Any) -> "Scene":
+        """As dataclasses.replace, but several times quicker, for values that are known to be whole and valid."""
+        scene = object.__new__(Scene)
+        scene.__dict__.update(self.__dict__, **values)
+        return scene
+
+    @property
     def field(self) -> DistanceField:
-        return DistanceField(self.objects)
+        if self.base is not IDENTITY and math.hypot(*self.base[:3, 3].tolist()) > PLANE_REACH / 2:
+            for name, body in self.objects.items():
+                if any(isinstance(shape, Plane) for shape, _ in body.shapes):
+                    raise InputError(f"the plane {name!r} needs the robot within {PLANE_REACH / 2:g} m of the origin")
+        return self.objects.field
 
     def _overlaid(self, base: Mapping[str, float], positions: Mapping[str, float]) -> dict[str, float]:
         result = dict(base)
@@ -50,16 +63,14 @@ class Scene:
             if name not in result:
                 self.robot.joint(name)  # fixed and mimic joints are known, and have no position of their own
                 continue
-            require_coordinate(value, f"the position of {name}")
+            if not abs(value) <= MAX_LENGTH:
+                require_coordinate(value, f"the position of {name}")
             result[name] = float(value)
         return result
 
     def with_positions(self, positions: Mapping[str, float]) -> "Scene":
         """The named joints move; the others stay."""
-        scene = replace(self, positions=self._overlaid(self.positions, positions))
-        if "field" in vars(self):
-            vars(scene)["field"] = self.field
-        return scene
+        return self.changed(positions=self._overlaid(self.positions, positions))
 
     def with_object(
         self,
@@ -74,7 +85,7 @@ class Scene:
             body = SceneObject(placed(shapes), checked(pose, "its pose"), frames)
             if not body.shapes:
                 raise InputError("it has no shapes")
-        return replace(self, objects={**self.objects, name: body})
+        return self.changed(objects=self.objects.with_entry(name, body))
 
     def world_object(self, name: str) -> SceneObject:
         if name not in self.objects:
@@ -82,13 +93,13 @@ class Scene:
         return self.objects[name]
 
     def with_object_moved(self, name: str, pose: Any) -> "Scene":
-        body = replace(self.world_object(name), pose=checked(pose, f"the pose of {name!r}"))
-        return replace(self, objects={**self.objects, name: body})
+        old = self.world_object(name)
+        body = SceneObject(old.shapes, checked(pose, f"the pose of {name!r}"), old.subframes)
+        return self.changed(objects=self.objects.with_entry(name, body))
 
     def without_object(self, name: str) -> "Scene":
         self.world_object(name)
-        objects = {key: body for key, body in self.objects.items() if key != name}
-        return replace(self, objects=objects, allowed=self.allowed.without([name]))
+        return self.changed(objects=self.objects.without(name), allowed=self.allowed.without([name]))
 
     def attaching(self, name: str, link: str, touch_links: Iterable[str] | None = None) -> "Scene":
         """Fix a world object to a link where it stands. It may touch `touch_links`: by default, just that link."""
@@ -97,33 +108,34 @@ class Scene:
         for known in (link, *touching):
             self.robot.require_link(known)
         held = Attached(link, replace(body, pose=inverse(self.frame_pose(link)) @ body.pose), touching)
-        objects = {key: other for key, other in self.objects.items() if key != name}
-        return replace(self, objects=objects, attached={**self.attached, name: held})
+        return self.changed(objects=self.objects.without(name), attached={**self.attached, name: held})
 
     def detaching(self, name: str) -> "Scene":
-        """Put a held object back in the world where it is now."""
+        """Put a held object back in the world where it is now. As in MoveIt, a namesake there stays instead."""
         if name not in self.attached:
             raise unknown("attached object", name, self.attached, ErrorCode.INVALID_OBJECT_NAME)
         held = self.attached[name]
         body = replace(held.body, pose=self.frame_pose(held.link) @ held.body.pose)
         attached = {key: other for key, other in self.attached.items() if key != name}
-        return replace(self, objects={**self.objects, name: body}, attached=attached)
+        objects = self.objects if name in self.objects else self.objects.with_entry(name, body)
+        return self.changed(objects=objects, attached=attached)
 
     def allowing(self, first: str, second: str, allowed: bool = True) -> "Scene":
         """Let two links or objects touch, or forbid it."""
-        return replace(self, allowed=self.allowed.with_pairs([(first, second)], allowed))
+        return self.changed(allowed=self.allowed.with_pairs([(first, second)], allowed))
 
     def with_padding(self, padding: Mapping[str, float], scale: Mapping[str, float] | None = None) -> "Scene":
         """Grow links, and what they hold, against the world: by metres of padding, and by a factor."""
-        for what, values in (("padding", padding), ("scale", scale or {})):
+        grown = {}
+        for what, values, neutral in (("padding", padding, 0.0), ("scale", scale or {}, 1.0)):
             for link, value in values.items():
                 self.robot.require_link(link)
-                require_length(value, f"the {what} of {link}")
-        return replace(
-            self,
-            padding={link: value for link, value in {**self.padding, **padding}.items() if value != 0.0},
-            scale={link: value for link, value in {**self.scale, **(scale or {})}.items() if value != 1.0},
-        )
+                if value != neutral:
+                    require_length(value, f"the {what} of {link}")
+                    if not value:
+                        raise InputError(f"the scale of {link} must be above 0")
+            grown[what] = {link: value for link, value in {**getattr(self, what), **values}.items() if value != neutral}
+        return self.changed(**grown)
 
     def locate(self, frame: str, objects: Mapping[str, SceneObject] | None = None) -> tuple[str | None, Array]:
         """The link that carries a named frame and its pose there; or None and its pose in the planning frame.
@@ -153,4 +165,6 @@ class Scene:
         if link is None:
             return offset
         chain = self.robot.chain
+        if chain.links[link][0] == 0:
+            return composed(self.base, composed(chain.links[link][1], offset))
         return self.base @ chain.link_pose(link, [self.positions[name] for name in chain.variables]) @ offset
