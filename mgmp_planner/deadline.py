@@ -55,12 +55,11 @@ def in_time(entries: Collection[T], doing: str) -> Iterable[T]:
 def _run(key: Hashable, work: Callable[[], Any]) -> None:
     job = _jobs[key]
     try:
-        finish, outcome = job.set_result, work()
+        job.set_result(work())
     except BaseException as error:  # the request that waits for it raises it
-        finish, outcome = job.set_exception, error
+        job.set_exception(error)
     with _lock:
         del _jobs[key]
-    finish(outcome)
 
 
 def unless_late(doing: str, size: int, work: Callable[[], T], key: Hashable = None) -> T:

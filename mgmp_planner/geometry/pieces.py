@@ -22,7 +22,7 @@ def _sheet(plane: Plane, at: Array) -> Array:
     """The pose of a plane's box, centred where the plane passes closest to the origin."""
     length = math.hypot(plane.a, plane.b, plane.c)
     normal = at[:3, :3] @ (plane.a, plane.b, plane.c) / length
-    return z_onto(normal, normal * (normal @ at[:3, 3] - plane.d / length))
+    return z_onto(normal.tolist(), (normal * (normal @ at[:3, 3] - plane.d / length)).tolist())
 
 
 def piece_row(shape: Shape | Tree, at: Array, trees: list[Tree]) -> bytes:

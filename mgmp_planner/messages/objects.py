@@ -61,7 +61,8 @@ def _read_change(message: Any) -> _Change:
         operation = ADD if operation in (ADD, b"\0") else _operation(operation)
         if name == OCTOMAP or not (name or operation == REMOVE):
             raise InputError("that id cannot be used", ErrorCode.INVALID_OBJECT_NAME)
-        shapes, shape_poses, subframes = [], [], {}
+        shape_poses: list[Array] = []
+        shapes, subframes = [], {}
         if operation == MOVE:
             for kind, poses in (("primitive", primitive_poses), ("mesh", mesh_poses), ("plane", plane_poses)):
                 shape_poses += map(read_pose, items(poses, f"{kind}_poses")) if poses else ()
