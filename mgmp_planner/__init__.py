@@ -20,7 +20,7 @@ _EXPORTS = {
     "planners.registry": "planner_ids register_planner",
     "problem.budget": "Budget",
     "problem.problem": "Path Problem Progress",
-    "problem.request": "JointConstraint OrientationConstraint PositionConstraint Request Seed"
+    "problem.request": "Cost CustomConstraint JointConstraint OrientationConstraint PositionConstraint Request Seed"
     " joint_goal pose_goal position_goal",
     "problem.space": "Space",
     "robot.load": "bundled_robot load_robot",
@@ -46,6 +46,8 @@ if TYPE_CHECKING:
     from .problem.budget import Budget
     from .problem.problem import Path, Problem, Progress
     from .problem.request import (
+        Cost,
+        CustomConstraint,
         JointConstraint,
         OrientationConstraint,
         PositionConstraint,
