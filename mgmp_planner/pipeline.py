@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .errors import ErrorCode, InputError, MgmpError, PlanningError
+from .planners.costs import with_costs_lowered
 from .planners.registry import find_planner
 from .problem.budget import Budget
 from .problem.custom import callback_errors
@@ -49,7 +50,7 @@ def _solve(problem: Problem) -> tuple[Path, Trajectory]:
         problem.found_first_path()
         outcome = finish(problem, path.waypoints)
         if isinstance(outcome, Trajectory):
-            return path, outcome
+            return with_costs_lowered(problem, path, outcome) if problem.costs else (path, outcome)
         error = PlanningError(f"{name} found no valid path: {outcome}", outcome.code, outcome.contact)
         problem.budget.check()
     raise error
@@ -66,7 +67,7 @@ def plan(
 
     Pass a `budget` to cancel from another thread, or to count time from an earlier moment; call `warm_up` before then.
     """
-    warm_up(scene.robot, [request.planner], settings)
+    warm_up(scene.robot, [request.planner, *(["trajopt"] if request.costs else [])], settings)
     budget = budget or Budget()
     budget.shorten(request.time)
     problem = None

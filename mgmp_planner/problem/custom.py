@@ -18,7 +18,7 @@ from .space import Space
 
 DIFFERENCE = 1e-5  # radians, for a gradient by central differences
 SEARCH_SPACING, PROOF_SPACING = 0.02, 0.002  # joint travel, summed over the joints, between checked states
-LEAST_TRAVEL = 1e-8
+LEAST_TRAVEL, ROUNDING = 1e-8, 1e-9
 BATCH = 512  # states in one call of a user's function
 _thread = threading.local()
 
@@ -37,7 +37,8 @@ def callback_errors() -> Iterator[None]:
 class BoundFunction:
     def __init__(self, space: Space, source: Cost | CustomConstraint) -> None:
         self.space, self.function = space, source.function
-        self.title = f"the {'cost' if isinstance(source, Cost) else 'constraint'} {source.name}"
+        self.is_cost = isinstance(source, Cost)
+        self.title = f"the {'cost' if self.is_cost else 'constraint'} {source.name}"
 
     def _call(self, states: Array) -> tuple[Array, Array | None]:
         try:
@@ -49,7 +50,10 @@ class BoundFunction:
         values, gradients = result if isinstance(result, tuple) and len(result) == 2 else (result, None)
         if gradients is not None:
             gradients = self._checked(gradients, states.shape, "gradient")
-        return self._checked(values, states.shape[:1], "value"), gradients
+        values = self._checked(values, states.shape[:1], "value")
+        if self.is_cost and values.min() < -ROUNDING:  # a longer path would be cheaper
+            raise InputError(f"{self.title} gave {values.min():.3g}, but a cost must not be negative")
+        return values, gradients
 
     def _checked(self, result: Any, shape: tuple[int, ...], what: str) -> Array:
         array = np.asarray(result)

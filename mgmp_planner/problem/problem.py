@@ -197,12 +197,12 @@ class Problem:
         return any(not goal.fault(q) for goal in self.goal_constraints)
 
     def cost(self, waypoints: Array) -> float:
-        """What planners lower: a polyline's length, plus the request's costs, weighted and averaged along it."""
+        """What planners lower: a polyline's length, plus the request's costs, weighted and integrated along it."""
         waypoints = self.space.arm.chain.states(waypoints)
         total = path_length(waypoints)
         if self.costs:
             states = resample(waypoints, (np.arange(COST_SAMPLES) + 0.5) / COST_SAMPLES)
-            total += sum(weight * float(cost.values(states).mean()) for weight, cost in self.costs)
+            total *= 1.0 + sum(weight * float(cost.values(states).mean()) for weight, cost in self.costs)
         return total
 
     def looks_free(self, waypoints: Array) -> bool:

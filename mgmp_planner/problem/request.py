@@ -95,7 +95,7 @@ class CustomConstraint:
 
 @dataclass(frozen=True, eq=False)
 class Cost:
-    """A wish. Planners lower the path's length in radians plus `weight` times the mean of `function` along it."""
+    """A wish. Each radian of a path counts for 1 + `weight` × `function`, which must not be negative."""
 
     function: StateFunction
     weight: float = 1.0
