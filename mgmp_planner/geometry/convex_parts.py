@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..storage import Arrays
+from .mesh_files import merged
 from .shapes import Mesh
 
 MOST_PARTS, MOST_HULL_VERTICES = 16, 1024
@@ -38,8 +39,8 @@ def convex_parts(mesh: Mesh) -> Arrays:
     from scipy.sparse import coo_matrix  # SciPy loads only when the cache has no answer
     from scipy.sparse.csgraph import connected_components
 
-    vertices, merged = np.unique(mesh.vertices, axis=0, return_inverse=True)
-    faces = merged.reshape(-1)[mesh.faces]
+    vertices, indices = merged(mesh.vertices)
+    faces = indices[mesh.faces]
     links = coo_matrix((np.ones(faces.size), (faces.ravel(), np.roll(faces, 1, axis=1).ravel())), (len(vertices),) * 2)
     labels = connected_components(links, directed=False)[1][faces[:, 0]]
     if len(np.unique(labels)) > MOST_PARTS:

@@ -140,18 +140,3 @@ def placed(shapes: Shape | Placed | Iterable[Shape | Placed]) -> tuple[Placed, .
             raise InputError(f"a {type(shape).__name__} is no Box, Sphere, Cylinder, Cone, Plane, Mesh or Cells")
         result.append(Placed(shape, checked(at, "a shape's pose")))
     return tuple(result)
-
-
-def padded(shape: Shape, scale: float, padding: float) -> Shape:
-    """Grown as MoveIt grows it: a mesh's vertices move away from their mean."""
-    if isinstance(shape, Box):
-        return Box(*(length * scale + 2 * padding for length in (shape.x, shape.y, shape.z)))
-    if isinstance(shape, Sphere):
-        return Sphere(shape.radius * scale + padding)
-    if isinstance(shape, Cylinder | Cone):
-        return type(shape)(shape.height * scale + 2 * padding, shape.radius * scale + padding)
-    assert isinstance(shape, Mesh)
-    centre = shape.vertices.mean(axis=0)
-    outward = shape.vertices - centre
-    lengths = np.linalg.norm(outward, axis=1, keepdims=True).clip(1e-9)
-    return Mesh(centre + outward * (scale + padding / lengths), shape.faces)

@@ -11,8 +11,9 @@ from ..kernels.tables import Piece
 from ..recent import Recent, cached
 from ..storage import Arrays, cached_arrays, digest
 from .convex_parts import convex_parts
+from .padding import padded
 from .pieces import piece_table
-from .shapes import Cells, Mesh, Placed, Plane, Sphere, padded
+from .shapes import Cells, Mesh, Placed, Plane, Sphere
 from .spheres import fit_spheres
 from .trees import Tree, build
 
@@ -54,7 +55,7 @@ class Solid:
 
     def padded(self, scale: float, padding: float) -> "Solid":
         def grow() -> Solid:
-            grown = tuple(Placed(padded(shape, scale, padding), at) for shape, at in self.shapes)
+            grown = tuple(Placed(part, at) for shape, at in self.shapes for part in padded(shape, scale, padding))
             return solid(grown, self.stored)
 
         return _solids.get((self.key, scale, padding), grow)

@@ -20,7 +20,7 @@ import numba
 from numba.core import caching, types
 from numba.core.ccallback import CFunc
 
-from ..storage import cache_folder, digest
+from ..storage import adding_to_cache, cache_folder, digest, mark_used
 from .memory import numba_type
 
 Result = TypeVar("Result")
@@ -34,7 +34,7 @@ _log = logging.getLogger(__name__)
 @cache
 def _toolchain() -> str:
     sources = [Path(__file__).with_name(name).read_bytes() for name in ("compile.py", "memory.py", "vectors.py")]
-    return digest(*sources, numba.__version__, sys.version_info[:2])
+    return digest(*sources, numba.__version__, sys.version_info[:2], numba.config.BOUNDSCHECK, int(numba.config.OPT))
 
 
 @cache
@@ -42,6 +42,7 @@ def _fingerprint(function: Any) -> str:
     """Covers the function's code and that of every compiled function and constant it names."""
     code = function.__code__
     parts: list[object] = [function.__module__, function.__name__, code.co_code, code.co_consts, code.co_names]
+    parts.append(function.__defaults__)
     for value in map(function.__globals__.get, code.co_names):
         if hasattr(value, "py_func"):
             parts.append(_fingerprint(value.py_func))
@@ -83,13 +84,15 @@ class _DiskCache(caching.NullCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):  # a damaged entry can fail in any way; compiling again mends it
-            if (found := self._store(sig, target_context.codegen()).load_overload(sig, target_context)) is not None:
+            store = self._store(sig, target_context.codegen())
+            if (found := store.load_overload(sig, target_context)) is not None:
+                mark_used(Path(store.cache_path))
                 return found
         _log.info("compiling %s (once per installation)", self.function.__name__)
         return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        with suppress(OSError):
+        with adding_to_cache("kernels"):
             store = self._store(sig, cres.codegen)
             store._impl.locator.ensure_cache_path()
             store.flush()

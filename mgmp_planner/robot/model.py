@@ -45,6 +45,12 @@ class Joint:
         return self.kind in ("revolute", "continuous", "prismatic")
 
     @property
+    def default_position(self) -> float:
+        """Zero, or the middle of the range if that leaves out zero."""
+        nearest, middle = min(max(0.0, self.lower), self.upper), (self.lower + self.upper) / 2
+        return middle if nearest and math.isfinite(middle) else nearest
+
+    @property
     def wraps(self) -> bool:
         return self.kind == "continuous" and self.upper - self.lower == math.inf
 
@@ -88,11 +94,9 @@ class Robot:
 
     @cached_property
     def default_positions(self) -> dict[str, float]:
-        """For each joint that moves by itself: zero, or the middle of its range if that leaves out zero."""
+        """For each joint that moves by itself."""
         return {
-            name: 0.0 if joint.lower <= 0.0 <= joint.upper else (joint.lower + joint.upper) / 2
-            for name, joint in self.joints.items()
-            if joint.moves and joint.mimic is None
+            name: joint.default_position for name, joint in self.joints.items() if joint.moves and joint.mimic is None
         }
 
     @cached_property

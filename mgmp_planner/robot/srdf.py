@@ -4,12 +4,14 @@ import logging
 from dataclasses import replace
 from xml.etree.ElementTree import Element
 
+from ..bounds import MAX_NESTING, require_at_most
 from ..errors import InputError, context, unknown
 from ..values import number
 from .allowed import AllowedContacts, pair
 from .model import Group, Robot, VirtualJoint
 from .xml_files import parse_xml
 
+_VIRTUAL_KINDS = ("fixed", "planar", "floating")
 _log = logging.getLogger(__name__)
 
 
@@ -30,8 +32,13 @@ def _lineage(robot: Robot, link: str) -> list[str]:
     return found
 
 
-def _members(robot: Robot, groups: dict[str, Element], name: str, within: tuple[str, ...] = ()) -> set[str]:
+def _members(
+    robot: Robot, groups: dict[str, Element], name: str, known: dict[str, set[str]], within: tuple[str, ...] = ()
+) -> set[str]:
     """All of a group's joints, fixed ones too."""
+    if name in known:
+        return known[name]
+    require_at_most(len(within), MAX_NESTING, "levels of subgroups")
     if name in within:
         raise InputError(f"group {name!r} contains itself")
     if name not in groups:
@@ -39,11 +46,13 @@ def _members(robot: Robot, groups: dict[str, Element], name: str, within: tuple[
     members: set[str] = set()
     for part in groups[name]:
         if part.tag == "chain":
-            members |= set(_lineage(robot, _attribute(part, "tip_link"))) ^ set(
-                _lineage(robot, _attribute(part, "base_link"))
-            )
+            tip, base = (_lineage(robot, _attribute(part, end)) for end in ("tip_link", "base_link"))
+            shared = [joint for joint in tip if joint in base]
+            members |= set(tip) ^ set(base)
+            if shared != base:  # as in MoveIt, a chain across a fork takes in the fork's own joint
+                members.update(shared[:1])
         elif part.tag == "group":
-            members |= _members(robot, groups, _attribute(part, "name"), (*within, name))
+            members |= _members(robot, groups, _attribute(part, "name"), known, (*within, name))
         elif part.tag in ("joint", "link"):
             member = _attribute(part, "name")
             if part.tag == "link" and member in robot.links:
@@ -52,7 +61,7 @@ def _members(robot: Robot, groups: dict[str, Element], name: str, within: tuple[
                 members.add(member)
             elif not (robot.virtual_joint and member == robot.virtual_joint.name):
                 _log.warning("group %r lists the %s %r, which the URDF lacks", name, part.tag, member)  # as MoveIt does
-    return members
+    return known.setdefault(name, members)
 
 
 def _tips(robot: Robot, members: set[str], end_effectors: list[str]) -> tuple[str, ...]:
@@ -65,8 +74,7 @@ def _tips(robot: Robot, members: set[str], end_effectors: list[str]) -> tuple[st
     return tuple(link for link, lineage in lineages.items() if link not in inner and moving.intersection(lineage))
 
 
-def _group(robot: Robot, root: Element, groups: dict[str, Element], name: str) -> Group:
-    members = _members(robot, groups, name)
+def _group(robot: Robot, root: Element, name: str, members: set[str]) -> Group:
     states = {
         _attribute(state, "name"): {
             _attribute(joint, "name"): number(_attribute(joint, "value"), f"a value of state {state.get('name')!r}")
@@ -85,11 +93,18 @@ def with_srdf(robot: Robot, text: str) -> Robot:
     for element in root.findall("virtual_joint"):
         if _attribute(element, "child_link") == robot.root:
             name, kind, frame = (_attribute(element, key) for key in ("name", "type", "parent_frame"))
-            robot = replace(robot, virtual_joint=VirtualJoint(name, kind.lower(), frame.lstrip("/")))
-    elements, groups = {_attribute(element, "name"): element for element in root.findall("group")}, {}
+            if kind.lower() not in _VIRTUAL_KINDS:
+                raise unknown(f"type of the virtual joint {name!r}:", kind, _VIRTUAL_KINDS)
+            if frame and not robot.virtual_joint:
+                robot = replace(robot, virtual_joint=VirtualJoint(name, kind.lower(), frame.lstrip("/")))
+    elements: dict[str, Element] = {}
+    for element in root.findall("group"):
+        elements.setdefault(_attribute(element, "name"), element)  # as in MoveIt, the first of a name counts
+    groups: dict[str, Group] = {}
+    known: dict[str, set[str]] = {}
     for name in elements:
         with context(f"group {name!r}"):
-            groups[name] = _group(robot, root, elements, name)
+            groups[name] = _group(robot, root, name, _members(robot, elements, name, known))
     entries = {
         pair(_attribute(element, "link1"), _attribute(element, "link2")): allowed
         for tag, allowed in (("enable_collisions", False), ("disable_collisions", True))
