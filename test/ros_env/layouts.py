@@ -15,7 +15,9 @@ def read_table() -> dict[str, str]:
         parts = []
         for part in body.split("---"):
             groups = map(str.split, part.split(";"))
-            parts.append("".join(f"{type_} {member}\n" for type_, *members in groups for member in members))
+            parts.append(
+                "".join(f"{type_} {member}\n" for type_, *members in filter(None, groups) for member in members)
+            )
         definitions[name] = "---\n".join(parts)
     return definitions
 
