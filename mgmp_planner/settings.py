@@ -29,6 +29,9 @@ class Settings:
         "What CHOMP, STOMP and TrajOpt start from, in order: any of seed, last, line, guesses and sampler.",
     )
     guesses: int = _setting(6, "Guesses tried before the next start. As the last start, they go on.", 1, 10_000)
+    line_tolerance: float = _setting(
+        0.0005, "Metres that a Cartesian move may stray from its line; ten times as many radians.", 1e-4, 0.1
+    )
     priors: str = _setting("", "A prior's file, or a folder of them, preferred to the bundled priors.")
     candidates: int = _setting(20, "Routes that MGMP draws at once.", 1, 256)
 

@@ -1,7 +1,7 @@
 """A set of constraints, resolved against a space: joint windows and a table for the kernels."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,15 @@ def _convex(entry: Placed) -> Placed:
 
 
 class ConstraintSet:
-    """`lower` and `upper` are each joint's window, and `aim` the value asked of it or NaN."""
+    """`lower` and `upper` are each joint's window, and `aim` the value asked of it or NaN.
 
-    def __init__(self, space: Space, constraints: Sequence[Constraint]) -> None:
-        self.space = space
+    `axes` gives an orientation constraint other axes for its tolerances, as a rotation within its frame.
+    """
+
+    def __init__(
+        self, space: Space, constraints: Sequence[Constraint], axes: Mapping[Constraint, Array] | None = None
+    ) -> None:
+        self.space, self._axes = space, axes or {}
         lower, upper, aim = [-math.inf] * space.dof, [math.inf] * space.dof, [math.nan] * space.dof
         self.unmet = ""  # a constraint that is broken on a joint outside the group
         self.spatial: list[PositionConstraint | OrientationConstraint] = []
@@ -98,6 +103,8 @@ class ConstraintSet:
             return tables.POSITION, frame, local.T, reference_frame, reference.T, *rest
         kind = tables.ROTATION_VECTOR if constraint.rotation_vector else tables.EULER_ANGLES
         target = pose((0, 0, 0), constraint.orientation)
+        if self._axes and constraint in self._axes:
+            reference, target = reference @ self._axes[constraint], self._axes[constraint].T @ target
         return kind, frame, local.T, reference_frame, reference.T, target.T, (*constraint.tolerances, 0), 0, 0
 
     def distance_to_region(self, constraint: PositionConstraint, point: Array) -> float:

@@ -100,7 +100,12 @@ class Problem:
                 raise PlanningError(message, ErrorCode.START_STATE_VIOLATES_PATH_CONSTRAINTS)
             np.maximum(space.lower, path.lower, out=space.lower)
             np.minimum(space.upper, path.upper, out=space.upper)
-            self.world.set(constraints=path.table, constraint_count=len(path.table))
+            self.hold_to(path)
+
+    def hold_to(self, constraints: ConstraintSet) -> None:
+        """From now on these are the path constraints that every check, and the certifier, applies."""
+        self.path_constraints = constraints
+        self.world.set(constraints=constraints.table, constraint_count=len(constraints.table))
 
     def _draw(self, rounds: int) -> list[Array]:
         found: list[Array] = []
