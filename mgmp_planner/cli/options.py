@@ -11,6 +11,7 @@ from ..settings import SETTINGS, Settings
 if TYPE_CHECKING:
     from ..pipeline import Response
     from ..robot.model import Robot
+    from ..robot.sources import RobotFiles
 
 
 def assignments(words: list[str], option: str) -> dict[str, str]:
@@ -22,24 +23,35 @@ def assignments(words: list[str], option: str) -> dict[str, str]:
 
 
 def add_robot_options(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("robot")
-    group.add_argument("--robot", metavar="NAME", help="baxter, kuka or dual_kuka")
-    group.add_argument("--urdf", type=Path, metavar="FILE", help="or your own URDF or xacro")
-    group.add_argument("--srdf", type=Path, metavar="FILE")
-    group.add_argument("--joint-limits", type=Path, metavar="FILE", help="MoveIt's joint_limits.yaml")
-    group.add_argument("--xacro-arg", action="append", default=[], metavar="NAME=VALUE")
+    add = parser.add_argument_group("robot").add_argument
+    add("--robot", metavar="NAME", help="baxter, kuka, dual_kuka, or a MoveIt configuration package's folder or name")
+    add("--urdf", type=_file, metavar="FILE", help="a URDF or xacro, as a path or package://; it is enough by itself")
+    add("--srdf", type=_file, metavar="FILE", help="groups, named poses and allowed contacts. Default: worked out")
+    add("--joint-limits", type=_file, metavar="FILE", help="MoveIt's joint_limits.yaml")
+    add("--xacro-arg", action="append", default=[], metavar="NAME=VALUE", help="may be repeated")
+
+
+def _file(name: str) -> Path:
+    from ..robot.sources import local_file
+
+    return local_file(name)
+
+
+def robot_files_from(arguments: argparse.Namespace) -> "RobotFiles":
+    from ..robot.sources import robot_files
+
+    if not (arguments.robot or arguments.urdf):
+        raise InputError("name a robot with --robot or --urdf")
+    files = robot_files(
+        arguments.robot or arguments.urdf, arguments.robot and arguments.urdf, arguments.srdf, arguments.joint_limits
+    )
+    return files._replace(xacro_arguments={**files.xacro_arguments, **assignments(arguments.xacro_arg, "--xacro-arg")})
 
 
 def robot_from(arguments: argparse.Namespace) -> "Robot":
-    from ..robot.load import bundled_files, load_robot
+    from ..robot.load import load_files
 
-    urdf, srdf, limits = arguments.urdf, arguments.srdf, arguments.joint_limits
-    if arguments.robot:
-        files = bundled_files(arguments.robot)
-        urdf, srdf, limits = urdf or files.urdf, srdf or files.srdf, limits or files.joint_limits
-    if not (urdf and srdf):
-        raise InputError("name a robot with --robot, or with --urdf and --srdf")
-    return load_robot(urdf, srdf, limits, assignments(arguments.xacro_arg, "--xacro-arg"))
+    return load_files(robot_files_from(arguments))
 
 
 def add_planning_options(parser: argparse.ArgumentParser) -> None:

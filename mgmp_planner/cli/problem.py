@@ -4,6 +4,7 @@ import argparse
 import math
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -171,6 +172,11 @@ def solve(robot: "Robot", arguments: argparse.Namespace, watcher: "Watcher | Non
     if not has_goal(arguments):
         raise InputError("give a goal with --goal, --pose or --request")
     request, settings = request_from(robot, arguments), settings_from(arguments)
-    return answer_files(
+    response = answer_files(
         robot, arguments.scene, request, settings, arguments.planner, arguments.time, watcher, arguments.request
     )
+    if response.code == ErrorCode.START_STATE_IN_COLLISION and not request.get("start_state"):
+        named = ", ".join(robot.groups[response.group].states)
+        hint = f"; the request has no start, so give one with --start{f' (named poses: {named})' if named else ''}"
+        return replace(response, message=response.message + hint)
+    return response
