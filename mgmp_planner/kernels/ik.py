@@ -1,5 +1,7 @@
 """Moves one state until it meets constraints: inverse kinematics for goals, and projection for the sampler."""
 
+import math
+
 import numpy as np
 
 from ..arrays import Array
@@ -13,12 +15,17 @@ from .exact import blocked_lanes
 from .kinematics import load_states
 from .memory import Pointer, Struct, data
 from .random import between
-from .scan import ANY_HIT
-from .tables import MAX_JOINTS, Constraint, World, stack_doubles
+from .rough_ik import approach_goal
+from .scan import ANY_HIT, EACH_LANE, scan
+from .tables import MAX_JOINTS, Constraint, World, as_singles, stack_doubles, stack_lanes
+from .vectors import LANES, item
 
 UNMET, COLLIDING, FREE = range(3)
 LONGEST_STEP = 0.5
 GOAL_MARGIN = 0.004  # sought around a goal state, where the goal leaves a choice
+BLOCKS, PULLED_BLOCKS = 4, 3  # of LANES seeds in a draw; and of those, the ones drawn towards home on the way
+MOST_SETTLED, ENOUGH, ROUNDS = 12, 5, 10  # seeds settled in a draw, free states that end it, and steps along the goal
+COLLISION_RANK, FAR_BEHIND, ALIKE = 0.5, 4.0, 0.3  # radians
 
 
 class Goal(Struct):
@@ -105,18 +112,75 @@ def settle(w: World, goal: Goal, q: Pointer[float], home: Pointer[float], rounds
     return outcome
 
 
-@kernel
-def goal_states(w: World, goal: Goal, home: Array, count: int, rounds: int, near_home: bool) -> tuple[Array, Array]:
-    """Settle random seeds, or home and then ever further ones. Returns the states and how each ended."""
-    states, outcomes = np.empty((count, w.dof)), np.zeros(count, np.int64)
-    for i in range(count):
-        spread = 7.0 * min(1.0, 2.0 * i / count) ** 2 if near_home else np.inf
+@helper
+def _unwind(w: World, goal: Goal, q: Pointer[float], home: Pointer[float]) -> None:
+    """Take whole turns off each joint that they bring nearer to home."""
+    turns = stack_doubles(MAX_JOINTS)
+    for j in range(w.dof):
+        turns[j] = math.tau * round((q[j] - home[j]) / math.tau)
+    for index in range(1, w.frame_count):
+        if w.frames[index].sliding or w.frames[index].multiplier % 1.0:
+            turns[w.frames[index].variable] = 0.0
+    for j in range(w.dof):
+        if goal.lower[j] <= q[j] - turns[j] <= goal.upper[j]:
+            q[j] -= turns[j]
+
+
+@helper
+def _seed_block(
+    w: World, goal: Goal, home: Pointer[float], block: int, near_home: bool, states: Array, ranks: Array
+) -> None:
+    """Draw LANES seeds and bring them near the goal. A seed's rank is its distance from home, plus its faults."""
+    misses, first = stack_lanes(1), block * LANES
+    for lane in range(LANES):
+        spread = 2.5 * lane / LANES if near_home and block == 0 else np.inf
         for j in range(w.dof):
-            states[i, j] = between(w.random, max(goal.lower[j], home[j] - spread), min(goal.upper[j], home[j] + spread))
-        outcomes[i] = settle(w, goal, data(states) + i * w.dof, data(home), rounds)
-        if out_of_time(w):
+            low, high = max(goal.lower[j], home[j] - spread), min(goal.upper[j], home[j] + spread)
+            as_singles(w.q)[j * LANES + lane] = between(w.random, low, high)
+    pull = 1.0 if near_home and block < PULLED_BLOCKS else 0.0
+    approach_goal(w, goal.constraints, goal.count, goal.lower, goal.upper, home, pull, block, misses)
+    hits = scan(w, EACH_LANE, 0.0)
+    for lane in range(LANES):
+        q, miss = data(states) + (first + lane) * w.dof, item(misses[0], lane)
+        for j in range(w.dof):
+            q[j] = min(max(item(w.q[j], lane), goal.lower[j]), goal.upper[j])
+        if near_home:
+            _unwind(w, goal, q, home)
+        faults = COLLISION_RANK * (hits >> lane & 1) + min(100.0 * miss, 2.0) + 30.0 * miss
+        ranks[first + lane] = distance(q, home, w.dof) + faults
+
+
+@helper
+def _repeats(states: Array, order: Array, count: int, q: Pointer[float]) -> bool:
+    """True if q is near one of the first `count` states in this order."""
+    nearest, dof = np.inf, states.shape[1]
+    for i in range(count):
+        nearest = min(nearest, distance(data(states) + order[i] * dof, q, dof))
+    return nearest < ALIKE
+
+
+@kernel
+def goal_states(w: World, goal: Goal, home: Array, near_home: bool) -> tuple[Array, Array]:
+    """Settle the most promising of many random seeds. Returns those states and how each ended."""
+    count, dof = BLOCKS * LANES, w.dof
+    seeds, ranks, taken = np.empty((count, dof)), np.empty(count), np.empty(count, np.int64)
+    for block in range(BLOCKS):
+        _seed_block(w, goal, data(home), block, near_home, seeds, ranks)
+    states, outcomes = np.empty((MOST_SETTLED, dof)), np.empty(MOST_SETTLED, np.int64)
+    settled, free, nearest = 0, 0, np.inf
+    while settled < MOST_SETTLED and free < ENOUGH and ranks.min() < np.inf and not (settled and out_of_time(w)):
+        taken[settled] = best = ranks.argmin()
+        rank, ranks[best], q = ranks[best], np.inf, data(states) + settled * dof
+        if free and rank > nearest + FAR_BEHIND:
             break
-    return states, outcomes
+        if _repeats(seeds, taken, settled, data(seeds) + best * dof):
+            continue
+        copy_state(data(seeds) + best * dof, dof, q)
+        outcomes[settled] = settle(w, goal, q, data(home), ROUNDS if rank < nearest + COLLISION_RANK else 0)
+        if outcomes[settled] == FREE:
+            free, nearest = free + 1, min(nearest, distance(q, data(home), dof))
+        settled += 1
+    return states[:settled], outcomes[:settled]
 
 
 @kernel

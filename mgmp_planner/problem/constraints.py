@@ -53,8 +53,6 @@ class ConstraintSet:
                 self.spatial.append(constraint)
             elif isinstance(constraint, CustomConstraint):
                 self.custom.append(BoundConstraint(space, constraint))
-            elif not isinstance(constraint, JointConstraint):
-                raise InputError(f"{constraint!r} is not a constraint", ErrorCode.INVALID_GOAL_CONSTRAINTS)
             elif window := self._window(constraint):
                 j, low, middle, high = window
                 lower[j], upper[j] = max(lower[j], low), min(upper[j], high)

@@ -12,7 +12,6 @@ from .request import PositionConstraint
 from .space import Space
 
 LIMIT_ROUNDING = 1e-4  # a goal this far past a limit means the limit, such as 3.1416 for pi
-SEEDS, SETTLING_ROUNDS = 24, 10
 
 
 def contact_error(space: Space, q: Array, what: str, code: ErrorCode) -> PlanningError | None:
@@ -36,6 +35,7 @@ class GoalSampler:
         space, goal = self.space, self.goal
         if goal.unmet:
             return PlanningError(f"the goal cannot be met: {goal.unmet}", ErrorCode.INVALID_GOAL_CONSTRAINTS)
+        staying = []  # joints that start a hair past a limit and are asked to stay there
         for j in np.flatnonzero((goal.lower > space.upper) | (goal.upper < space.lower) | (goal.lower > goal.upper)):
             low, high, name = space.arm.lower[j], space.arm.upper[j], space.joints[j]
             turn = math.copysign(math.tau, space.current[j] - goal.aim[j])
@@ -43,6 +43,9 @@ class GoalSampler:
                 return PlanningError(
                     f"the goal's constraints on {name} contradict each other", ErrorCode.INVALID_GOAL_CONSTRAINTS
                 )
+            if goal.lower[j] <= space.current[j] <= goal.upper[j]:
+                staying.append(j)
+                continue
             if space.arm.wraps[j] and goal.lower[j] + turn <= space.upper[j] and goal.upper[j] + turn >= space.lower[j]:
                 goal.lower[j], goal.upper[j], goal.aim[j] = (
                     goal.lower[j] + turn,
@@ -58,6 +61,8 @@ class GoalSampler:
                 return PlanningError(message, ErrorCode.GOAL_VIOLATES_PATH_CONSTRAINTS)
             goal.lower[j] = goal.upper[j] = min(max(goal.aim[j], low), high)
         self.lower, self.upper = np.maximum(goal.lower, space.lower), np.minimum(goal.upper, space.upper)
+        for j in staying:
+            self.lower[j] = self.upper[j] = space.current[j]
         self.first = np.minimum(
             np.maximum(np.where(np.isnan(goal.aim), space.current, goal.aim), self.lower), self.upper
         )
@@ -102,7 +107,7 @@ class GoalSampler:
         table = ik.Goal.one(
             constraints=self.goal.table, count=len(self.goal.table), lower=self.lower, upper=self.upper, share=share
         )
-        states, outcomes = ik.goal_states(self.space.world, table, self.first, SEEDS, SETTLING_ROUNDS, self.draws == 1)
+        states, outcomes = ik.goal_states(self.space.world, table, self.first, self.draws == 1)
         turns = np.round((states - self.space.current) / math.tau) * math.tau
         unwound = self.space.arm.wraps & (states - turns >= self.lower) & (states - turns <= self.upper)
         states -= np.where(unwound, turns, 0.0)

@@ -67,6 +67,10 @@ class OrientationConstraint:
     def __post_init__(self) -> None:
         if len(self.tolerances) != 3 or not all(tolerance >= 0 for tolerance in self.tolerances):
             raise InputError(f"the orientation constraint on {self.link!r} needs three tolerances, none negative")
+        if len(self.orientation) != 4 or not 1e-6 < math.hypot(*self.orientation) < math.inf:
+            raise InputError(f"the orientation asked of {self.link!r} must be a quaternion (x, y, z, w), not zero")
+        object.__setattr__(self, "orientation", tuple(self.orientation))
+        object.__setattr__(self, "tolerances", tuple(self.tolerances))
 
 
 def _name_function(owner: "Cost | CustomConstraint") -> None:
@@ -139,6 +143,11 @@ class Seed:
         object.__setattr__(self, "waypoints", waypoints)
 
 
+def _require_list(entries: Any, kind: Any, message: str) -> None:
+    if not isinstance(entries, tuple | list) or not all(isinstance(entry, kind) for entry in entries):
+        raise InputError(message)
+
+
 @dataclass(frozen=True, eq=False)
 class Request:
     group: str
@@ -157,10 +166,12 @@ class Request:
     costs: Sequence[Cost] = ()
 
     def __post_init__(self) -> None:
-        for name, kind in (("costs", Cost), ("seeds", Seed)):
-            entries = getattr(self, name)
-            if not isinstance(entries, Sequence) or not all(isinstance(entry, kind) for entry in entries):
-                raise InputError(f"{name} must be a list of {kind.__name__}")
+        _require_list(self.costs, Cost, "costs must be a list of Cost")
+        _require_list(self.seeds, Seed, "seeds must be a list of Seed")
+        _require_list(self.path_constraints, Constraint, "path_constraints must be a list of constraints")
+        _require_list(self.alternatives, tuple | list, "alternatives must be a list of goals")
+        for goal in (self.goal, *self.alternatives):
+            _require_list(goal, Constraint, "a goal must be a list of constraints, as joint_goal or pose_goal gives")
         if not 0 < self.time <= math.inf:
             raise InputError(f"the planning time must be positive, not {self.time}")
         if self.attempts < 1:
