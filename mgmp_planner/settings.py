@@ -23,7 +23,7 @@ class Settings:
     margin: float = _setting(0.006, "Metres sought beyond the clearance, where there is room.", 0.0005, 0.5)
     limit_tolerance: float = _setting(0.01, "How far a start may lie past a joint's limit.", 0.0, 0.1)
     resolution: float = _setting(1 / 32, "Radians between states that the search checks.", 0.001, 0.5)
-    sampler_step: float = _setting(0.5, "The longest edge of RRT-Connect, in radians.", 0.01, 10.0)
+    sampler_step: float = _setting(0.8, "RRT-Connect's step towards a sample, in radians.", 0.01, 10.0)
     starts: str = _setting(
         "seed,line,guesses,sampler",
         "What CHOMP, STOMP and TrajOpt start from, in order: any of seed, last, line, guesses and sampler.",

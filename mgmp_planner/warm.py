@@ -11,7 +11,7 @@ from .geometry.shapes import Box, Mesh, Sphere
 from .geometry.spheres import fit_spheres
 from .kernels import ik, shortcut
 from .planners.registry import prepare_planner
-from .planners.sampler import sample_path
+from .planners.sampler import sample_path, together
 from .planners.taut import cleared, pulled
 from .problem.problem import Problem
 from .problem.request import Request, position_goal
@@ -45,7 +45,7 @@ def _load_kernels() -> None:
     assert route is not None
     problem.looks_free(route)
     cleared(problem, pulled(problem, shortcut.shortcut(problem.world, route, 10), 2))
-    finish(problem, route)
+    finish(problem, route), together([route, route])
     problem.space.free(route), problem.space.clearance(route), problem.space.obstacle_cost(route, 0.1)
     problem.space.pose("ball", route)
     ik.project_state(problem.world, ik.Goal.one(lower=problem.space.lower, upper=problem.space.upper), route[0])

@@ -29,7 +29,7 @@ def _sphere_bounds(w: World, near: Near, cap: Lanes) -> tuple[Lanes, Lanes, Lane
         return self_bounds(w, body, w.bodies[-1 - near.other], cap)
     box, local = obstacle_box(w, near.other), stack_lanes(12)
     to_obstacle(w, body.frame, box, local)
-    lower, upper, nearest = obstacle_bounds(w, body, w.obstacles[near.other], box, local, cap, True)
+    lower, upper, nearest = obstacle_bounds(w, body, w.obstacles[near.other], box, local, cap, -1e30, True)
     return lower, upper, nearest, nearest
 
 

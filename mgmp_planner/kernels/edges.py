@@ -4,7 +4,7 @@ import math
 
 from ..arrays import Array
 from .compile import helper, kernel, linked
-from .constraints import slack_at
+from .constraints import slack_along
 from .exact import blocked_lanes
 from .kinematics import set_lane
 from .memory import Pointer, data
@@ -47,23 +47,25 @@ def polyline_length(points: Pointer[float], count: int, dof: int) -> float:
 
 @helper
 def _keeps_constraints(w: World, a: Pointer[float], b: Pointer[float]) -> bool:
-    q, steps = stack_doubles(MAX_JOINTS), 4 + int(distance(a, b, w.dof) / w.resolution)
-    for step in range(steps):
-        interpolate(a, b, (step + 1) / steps, w.dof, q)
-        if not slack_at(w, w.constraints, w.constraint_count, q) >= 0.0:
-            return False
-    return True
+    steps = 4 + int(distance(a, b, w.dof) / w.resolution)
+    return slack_along(w, w.constraints, w.constraint_count, a, b, steps) >= 0.0
+
+
+@helper
+def load_edge(w: World, a: Pointer[float], b: Pointer[float], lead: float) -> None:
+    """Put evenly spaced states in w.q. The first lies `lead` spacings from a; with a lead of 1, the last is b."""
+    share = (lane_numbers() + lead) * (1.0 / LANES)
+    for j in range(w.dof):
+        w.q[j] = share * (b[j] - a[j]) + a[j]
 
 
 @linked
-def edge_free(w: World, a: Pointer[float], b: Pointer[float]) -> bool:
-    """Checks b and the states before it, at most w.resolution apart."""
+def edge_free(w: World, a: Pointer[float], b: Pointer[float], glanced: bool) -> bool:
+    """Checks b and the states before it, at most w.resolution apart. If `glanced`, a lead of 1 is known to pass."""
     dof = w.dof
     blocks = max(1, math.ceil(distance(a, b, dof) / (w.resolution * LANES) - 1e-9))
-    for block in range(blocks):
-        share = (lane_numbers() + (blocks - block) / blocks) * (1.0 / LANES)
-        for j in range(dof):
-            w.q[j] = share * (b[j] - a[j]) + a[j]
+    for block in range(glanced, blocks):
+        load_edge(w, a, b, (blocks - block) / blocks)
         if blocked_lanes(w, ALL_LANES, ANY_HIT, SEARCH_EXTRA):
             return False
     if w.constraint_count and not _keeps_constraints(w, a, b):

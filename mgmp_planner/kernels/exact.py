@@ -48,6 +48,7 @@ def pair_distance(w: World, near: Near, lane: int, query: Query) -> float:
         other = w.bodies[-1 - near.other]
         others, count = w.pieces + other.first_piece, other.end_piece - other.first_piece
         other_pose = lane_pose(w.placed + PLACED * other.frame, lane)
+    w.work += 1
     best, trial.floor, trial.precision = query.cap, query.floor, query.precision
     for k in range(count):
         second = compose(other_pose, others[k].pose)

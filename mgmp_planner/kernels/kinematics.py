@@ -30,7 +30,7 @@ def _sin_cos(angle: Lanes) -> tuple[Lanes, Lanes]:
 @helper
 def place_frames(w: World) -> None:
     """Fill w.placed from w.q."""
-    for index in range(1, w.frame_count):
+    for index in range(w.first_frame, w.end_frame):
         frame, out = w.frames[index], w.placed + PLACED * index
         if frame.parent == 0:
             for k in range(12):
@@ -62,7 +62,7 @@ def bound_sweeps(w: World) -> None:
     Move the joints one at a time from the root outwards. When a joint's turn comes, those beyond it are still at q,
     so the point's distance from its axis is the one at q.
     """
-    for index in range(1, w.frame_count):
+    for index in range(w.first_frame, w.end_frame):
         centre, radius = w.placed + (PLACED * index + 12), w.frames[index].bound[3]
         total, ancestor = splat(0.0), index
         while ancestor and radius >= 0.0:

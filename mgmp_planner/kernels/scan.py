@@ -8,14 +8,15 @@ from .compile import helper, linked
 from .kinematics import PLACED, bound_sweeps, place_frames
 from .memory import Pointer
 from .spatial import lanes_square, lanes_transform
-from .sphere_distance import obstacle_bounds, obstacle_box, primitive_distance, self_bounds, to_obstacle
+from .sphere_distance import near_box, obstacle_bounds, obstacle_box, self_bounds, to_obstacle
 from .tables import PACK_FIELDS, World, as_singles, stack_lanes
-from .vectors import ALL_LANES, LANES, Lanes, first_bit, greatest, item, splat, vabs, vmax, vsqrt
+from .vectors import ALL_LANES, LANES, Lanes, first_bit, greatest, item, splat, vsqrt
 
 ANY_HIT = 0  # stop at the first certain hit
 EACH_LANE = 1
 SWEPT = 2  # every state within w.spread of w.q
 BOUNDS = 3  # list the pairs whose bounds are close, without trusting the spheres, which may leave a core uncovered
+SELF_GAP = 1e-3  # more than any gap between two bodies
 
 
 @helper
@@ -39,9 +40,7 @@ def _note(w: World, body: int, other: int, lanes: int) -> None:
 @helper
 def _boxes_within(pack: Pointer[Lanes], x: float, y: float, z: float, reach: Lanes) -> int:
     u, v, s = lanes_transform(pack, x, y, z)
-    square = lanes_square(vmax(vabs(u) - pack[12], 0.0), vmax(vabs(v) - pack[13], 0.0), vmax(vabs(s) - pack[14], 0.0))
-    reach = vmax(reach + pack[15], 0.0)
-    return square < reach * reach
+    return near_box(pack, u, v, s, reach)
 
 
 @helper
@@ -50,16 +49,17 @@ def _against_obstacle(w: World, index: int, obstacle: int, reach: Lanes, mode: i
     box, stride = obstacle_box(w, obstacle), w.pack_count * LANES
     x, y, z = lanes_transform(box, centre[0], centre[1], centre[2])
     largest_gap = as_singles(w.frame_gaps)[index * stride + obstacle]
-    if not primitive_distance(piece.kind, box, x, y, z) < reach + (frame.bound[3] + largest_gap):
+    if not near_box(box, x, y, z, reach + (frame.bound[3] + largest_gap)):
         return 0
     hits, local = 0, stack_lanes(12)
     to_obstacle(w, index, box, local)
     for b in range(frame.first_body, frame.end_body):
         body, gap = w.bodies[b], w.gaps[b * stride + obstacle]
         x, y, z = lanes_transform(local, body.bound[0], body.bound[1], body.bound[2])
-        close = primitive_distance(piece.kind, box, x, y, z) < reach + (body.bound[3] + gap)
+        close = near_box(box, x, y, z, reach + (body.bound[3] + gap))
         if close and mode != BOUNDS:
-            lower, upper, _ = obstacle_bounds(w, body, piece, box, local, reach + gap, False)
+            enough = gap + extra if mode == ANY_HIT else -1e30
+            lower, upper, _ = obstacle_bounds(w, body, piece, box, local, reach + gap, enough, False)
             hits |= upper < gap + extra
             close = lower < reach + gap
             if hits and mode == ANY_HIT:
@@ -73,13 +73,16 @@ def _against_frame(w: World, index: int, other_index: int, mode: int, extra: flo
     frame, other_frame = w.frames[index], w.frames[other_index]
     pose, other_pose = w.placed + PLACED * index, w.placed + PLACED * other_index
     reach = reach_of(w, index, other_index, mode, extra)
-    span = reach + (frame.bound[3] + other_frame.bound[3])
+    span = reach + (frame.bound[3] + other_frame.bound[3] + SELF_GAP)
     if not lanes_square(pose[12] - other_pose[12], pose[13] - other_pose[13], pose[14] - other_pose[14]) < span * span:
         return 0
     hits = 0
     for b in range(frame.first_body, frame.end_body):
         body = w.bodies[b]
         x, y, z = lanes_transform(pose, body.bound[0], body.bound[1], body.bound[2])
+        span = reach + (body.bound[3] + other_frame.bound[3] + SELF_GAP)
+        if not lanes_square(x - other_pose[12], y - other_pose[13], z - other_pose[14]) < span * span:
+            continue
         for o in range(other_frame.first_body, other_frame.end_body):
             other, gap = w.bodies[o], w.self_gaps[b * w.body_count + o]
             if gap < 0.0:
@@ -133,7 +136,7 @@ def _scan_self(w: World, index: int, mode: int, extra: float) -> int:
     ball, hits, blocks = _ball(w, index), 0, (w.frame_count + LANES - 1) >> 4
     for block in range(blocks):
         close, others = w.partners[index * blocks + block], w.balls + 4 * block
-        span = others[3] + ball[3 * LANES]
+        span = others[3] + (ball[3 * LANES] + SELF_GAP)
         close &= lanes_square(others[0] - ball[0], others[1] - ball[LANES], others[2] - ball[2 * LANES]) < span * span
         while close:
             hits |= _against_frame(w, index, block * LANES + first_bit(close), mode, extra)
@@ -150,12 +153,13 @@ def scan(w: World, mode: int, extra: float) -> int:
     if mode == SWEPT:
         bound_sweeps(w)
     w.near_count, hits = 0, 0
-    for index in range(w.frame_count - 1, 0, -1):  # the hand is the likeliest to hit
+    w.work += 1
+    for index in range(w.end_frame - 1, w.first_frame - 1, -1):  # the hand is the likeliest to hit
         if w.frames[index].first_body < w.frames[index].end_body:
             hits |= _scan_obstacles(w, index, mode, extra)
             if hits and mode == ANY_HIT:
                 return ALL_LANES
-    for index in range(w.frame_count - 1, 1, -1):
+    for index in range(w.end_frame - 1, w.first_frame, -1):
         hits |= _scan_self(w, index, mode, extra)
         if hits and mode == ANY_HIT:
             return ALL_LANES

@@ -106,16 +106,23 @@ def shortcut(w: World, path: Array, attempts: int) -> Array:
     return points[:count]
 
 
+@helper
+def _point_at_share(path: Array, share: float, out: Pointer[float], length: float = -1.0) -> None:
+    count, dof = path.shape
+    if share < 1.0 - 1e-12 and count > 1:
+        length = polyline_length(data(path), count, dof) if length < 0.0 else length
+        _locate(data(path), count, dof, max(share, 0.0) * length, out)
+    else:
+        copy_state(data(path) + (count - 1) * dof, dof, out)
+
+
 @kernel
 def resample(path: Array, shares: Array) -> Array:
     """The points at these shares of a polyline's length. Shares of 0 and 1 give its ends exactly."""
     dof = path.shape[1]
     out, length = np.empty((len(shares), dof)), polyline_length(data(path), len(path), dof)
     for i in range(len(shares)):
-        if shares[i] < 1.0 and len(path) > 1:
-            _locate(data(path), len(path), dof, shares[i] * length, data(out) + i * dof)
-        else:
-            copy_state(data(path) + (len(path) - 1) * dof, dof, data(out) + i * dof)
+        _point_at_share(path, shares[i], data(out) + i * dof, length)
     return out
 
 
@@ -123,3 +130,30 @@ def resample(path: Array, shares: Array) -> Array:
 def path_length(path: Array) -> float:
     """Euclidean, in joint space."""
     return polyline_length(data(path), len(path), path.shape[1])
+
+
+@helper
+def _shares_at_corners(path: Array, begin: float, span: float, out: Array) -> None:
+    dof, along = path.shape[1], 0.0
+    length = max(polyline_length(data(path), len(path), dof), 1e-300)
+    for i in range(len(path)):
+        along += distance(data(path) + max(i - 1, 0) * dof, data(path) + i * dof, dof)
+        out[i] = begin + span * min(along / length, 1.0)
+
+
+@kernel
+def side_by_side(first: Array, second: Array, lag: float) -> Array:
+    """One polyline in the joints of both. With no `lag` they begin and end together; with ±1 one waits for the other."""
+    span, shares = 1.0 / (1.0 + abs(lag)), np.empty(len(first) + len(second))
+    begins = max(-lag, 0.0) * span, max(lag, 0.0) * span
+    _shares_at_corners(first, begins[0], span, shares[: len(first)])
+    _shares_at_corners(second, begins[1], span, shares[len(first) :])
+    out, count, previous = np.empty((len(shares) + 1, first.shape[1] + second.shape[1])), 0, -1.0
+    while previous < 1.0:
+        share = 1.0
+        for corner in shares:
+            share = min(share, corner) if previous + 1e-9 < corner < 1.0 - 1e-9 else share
+        _point_at_share(first, (share - begins[0]) / span, data(out) + count * out.shape[1])
+        _point_at_share(second, (share - begins[1]) / span, data(out) + (count * out.shape[1] + first.shape[1]))
+        count, previous = count + 1, share
+    return out[:count]

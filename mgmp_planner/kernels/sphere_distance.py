@@ -1,5 +1,7 @@
 """Bounds on the distance from a body to an obstacle or to another body, from its spheres, in all lanes at once."""
 
+from typing import Any
+
 import numpy as np
 
 from .compile import helper, linked
@@ -23,6 +25,7 @@ from .tables import (
 from .vectors import LANES, Lanes, first_bit, splat, vabs, vmax, vmin, vsqrt, where_less
 
 Box = tuple[float, ...]
+BITS = 62  # spheres that one integer marks
 
 
 @helper
@@ -44,6 +47,14 @@ def primitive_distance(kind: int, box: Box, x: Lanes, y: Lanes, z: Lanes) -> Lan
         across, along = vmax(radial, 0.0), vmax(axial, 0.0)
         return vsqrt(across * across + along * along) + vmin(vmax(radial, axial), 0.0)
     return lanes_corner_distance(vabs(x) - box[12], vabs(y) - box[13], vabs(z) - box[14]) - box[15]
+
+
+@helper
+def near_box(box: Any, x: Lanes, y: Lanes, z: Lanes, reach: Lanes) -> int:
+    """The lanes whose point, in the box's frame, is within `reach` of it. Much quicker than the distance."""
+    square = lanes_square(vmax(vabs(x) - box[12], 0.0), vmax(vabs(y) - box[13], 0.0), vmax(vabs(z) - box[14], 0.0))
+    reach = reach + box[15]
+    return square < reach * vabs(reach)
 
 
 @linked
@@ -75,53 +86,73 @@ def to_obstacle(w: World, frame: int, box: Box, local: Pointer[Lanes]) -> None:
 
 @helper
 def obstacle_bounds(
-    w: World, body: Body, piece: Piece, box: Box, local: Pointer[Lanes], cap: Lanes, signed: bool
+    w: World, body: Body, piece: Piece, box: Box, local: Pointer[Lanes], cap: Lanes, enough: float, signed: bool
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Lower and upper bounds, both valid below `cap`, and the sphere that gives the lower one."""
+    """Lower and upper bounds, both valid below `cap`, and the sphere that gives the lower one.
+
+    It stops early once any lane's upper bound is below `enough`.
+    """
     lower, upper, nearest = splat(1e30), splat(1e30), splat(0.0)
-    kind, values = piece.kind, stack_lanes(5)
+    kind, values, cap = piece.kind, stack_lanes(5), cap + 1e-5
     for index in range(body.first_sphere, body.end_sphere):
         sphere = w.spheres[index]
         x, y, z = lanes_transform(local, sphere.centre[0], sphere.centre[1], sphere.centre[2])
+        reach = cap + sphere.outer
+        close = near_box(box, x, y, z, reach)
+        if not close:
+            continue
         distance = primitive_distance(kind, box, x, y, z)
         if kind >= CONE:
-            reach = cap + (sphere.outer + 1e-5)
-            close = distance < reach
-            if not close:
-                continue
             values[0], values[1], values[2], values[3], values[4] = x, y, z, reach, distance
             refine_distances(piece, values, close, signed)
             distance = values[4]
         nearest = where_less(distance - sphere.outer, lower, index, nearest)
         lower, upper = vmin(lower, distance - sphere.outer), vmin(upper, distance - sphere.inner)
+        if upper < enough:
+            break
     return lower, upper, nearest
+
+
+@helper
+def _spheres_near(w: World, body: Body, first: int, other: Body, cap: Lanes) -> int:
+    """Bits for the body's spheres, from this one on, that come within `cap` of the other's bound."""
+    pose, other_pose, bound = w.placed + PLACED * body.frame, w.placed + PLACED * other.frame, other.bound
+    x, y, z = lanes_transform(other_pose, bound[0], bound[1], bound[2])
+    x, y, z = lanes_to_local(pose, x, y, z)
+    near, cap = 0, cap + bound[3]
+    for bit in range(min(body.end_sphere - first, BITS)):
+        sphere = w.spheres[first + bit]
+        reach = cap + sphere.outer
+        square = lanes_square(x - sphere.centre[0], y - sphere.centre[1], z - sphere.centre[2])
+        near |= int((square < reach * reach) != 0) << bit
+    return near
 
 
 @helper
 def self_bounds(w: World, body: Body, other: Body, cap: Lanes) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """As `obstacle_bounds`, with the nearest sphere of each body."""
     lower, upper, nearest, nearest_other = splat(1e30), splat(1e30), splat(0.0), splat(0.0)
-    pose, other_pose, bound = w.placed + PLACED * body.frame, w.placed + PLACED * other.frame, other.bound
-    cx, cy, cz = lanes_transform(other_pose, bound[0], bound[1], bound[2])
-    cx, cy, cz = lanes_to_local(pose, cx, cy, cz)
-    for index in range(body.first_sphere, body.end_sphere):
-        sphere = w.spheres[index]
-        x, y, z = sphere.centre[0], sphere.centre[1], sphere.centre[2]
-        reach = cap + (sphere.outer + bound[3])
-        if not lanes_square(cx - x, cy - y, cz - z) < reach * reach:
-            continue
-        px, py, pz = lanes_transform(pose, x, y, z)
-        px, py, pz = lanes_to_local(other_pose, px, py, pz)
-        for other_index in range(other.first_sphere, other.end_sphere):
-            partner = w.spheres[other_index]
-            square = lanes_square(px - partner.centre[0], py - partner.centre[1], pz - partner.centre[2])
-            reach = cap + (sphere.outer + partner.outer)
-            if square < reach * reach:
-                distance = vsqrt(square)
-                gap = distance - (sphere.outer + partner.outer)
-                nearest = where_less(gap, lower, index, nearest)
-                nearest_other = where_less(gap, lower, other_index, nearest_other)
-                lower = vmin(lower, gap)
-                if min(sphere.inner, partner.inner) >= 0.0:
-                    upper = vmin(upper, distance - (sphere.inner + partner.inner))
+    pose, other_pose = w.placed + PLACED * body.frame, w.placed + PLACED * other.frame
+    for first_other in range(other.first_sphere, other.end_sphere, BITS):
+        others = _spheres_near(w, other, first_other, body, cap)
+        for first in range(body.first_sphere, body.end_sphere if others else 0, BITS):
+            own = _spheres_near(w, body, first, other, cap)
+            while own:
+                index, own, partners = first + first_bit(own), own & (own - 1), others
+                sphere = w.spheres[index]
+                x, y, z = lanes_transform(pose, sphere.centre[0], sphere.centre[1], sphere.centre[2])
+                x, y, z = lanes_to_local(other_pose, x, y, z)
+                while partners:
+                    other_index, partners = first_other + first_bit(partners), partners & (partners - 1)
+                    partner = w.spheres[other_index]
+                    square = lanes_square(x - partner.centre[0], y - partner.centre[1], z - partner.centre[2])
+                    reach = cap + (sphere.outer + partner.outer)
+                    if square < reach * reach:
+                        distance = vsqrt(square)
+                        gap = distance - (sphere.outer + partner.outer)
+                        nearest = where_less(gap, lower, index, nearest)
+                        nearest_other = where_less(gap, lower, other_index, nearest_other)
+                        lower = vmin(lower, gap)
+                        if min(sphere.inner, partner.inner) >= 0.0:
+                            upper = vmin(upper, distance - (sphere.inner + partner.inner))
     return lower, upper, nearest, nearest_other

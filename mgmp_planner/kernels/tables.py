@@ -128,9 +128,12 @@ class World(Struct):
     prove_edges: bool  # follow each sampled check with a proof
     budget: Budget
     random: Annotated[Pointer[int], 1]
+    work: int  # done so far, in about microseconds; unlike the clock, it is the same in every run
 
     frames: Pointer[Frame]
     frame_count: int
+    first_frame: int  # the frames to place and check: all but the root, or those of one limb
+    end_frame: int
     bodies: Pointer[Body]
     body_count: int
     spheres: Pointer[Sphere]

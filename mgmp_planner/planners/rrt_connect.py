@@ -20,10 +20,10 @@ def smoothed(problem: Problem, route: Array, pulls: int = PULLS) -> Array | None
 
 
 def plan(problem: Problem) -> Iterator[Path]:
-    seeds = [seed for seed in problem.seeds if problem.looks_free(seed)]
+    seeds = sorted(problem.seeds, key=lambda seed: not problem.looks_free(seed))
     while True:
         with problem.stage("search"):
-            route = seeds.pop(0) if seeds else sample_path(problem)
+            route = sample_path(problem, seed=seeds.pop(0) if seeds else None)
             assert route is not None
         with problem.stage("shortcut"):
             route = shortcut(problem.world, route, SHORTCUTS)

@@ -16,6 +16,7 @@ from ..kernels.vectors import LANES
 from ..recent import Recent
 from ..robot.chain import Chain
 from ..scene.scene import Scene
+from .limbs import limbs_of
 
 LEAST_GAP = 1e-5  # metres, for each metre of reach: several times float32's error in the kinematics
 
@@ -72,8 +73,9 @@ class Arm:
         parts = _parts(scene, self.chain)
         self.bodies = [part for part in parts if part.frame]
         still = [part for part in parts if not part.frame]
+        frames = self.chain.frames
         self.table = tables.World.one(
-            dof=len(self.joints), frames=self.chain.frames, frame_count=len(self.chain.frames)
+            dof=len(self.joints), frames=frames, frame_count=len(frames), first_frame=1, end_frame=len(frames)
         )
         self._fill_bodies()
         self.reach = self._reach()
@@ -149,7 +151,7 @@ class Arm:
         lineage = np.eye(len(frames), dtype=np.int64)
         for index, parent in enumerate(frames["parent"][1:], 1):
             lineage[index] += lineage[parent]
-        self.self_gaps = gaps
+        self.self_gaps, self.limbs = gaps, limbs_of(frames, partners)
         self.rigid_pairs = tables.Near.table(rigid)  # their distance never changes, so one check settles it
         self.table.set(self_gaps=gaps, partners=partners, shared_depth=lineage @ lineage.T - 1)
 

@@ -14,6 +14,8 @@ from ..arrays import Array
 from ..errors import ErrorCode, InputError, PlanningError
 from ..kernels import edges, proof
 from ..kernels.shortcut import path_length, resample
+from ..kernels.memory import Table
+from ..kernels.tables import World
 from ..scene.scene import Scene
 from ..settings import Settings
 from .budget import Budget
@@ -182,6 +184,12 @@ class Problem:
     @cached_property
     def rng(self) -> np.random.Generator:
         return np.random.default_rng(self.settings.seed)
+
+    @cached_property
+    def limbs(self) -> list[tuple[slice, Table[World]]]:
+        """The variables and world of each part that can be planned apart; none under spatial path constraints."""
+        space, limbs = self.space, [] if len(self.path_constraints.table) else self.space.arm.limbs
+        return [(limb.variables, limb.alone(self.world, space.lower, space.upper)) for limb in limbs]
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
