@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from .deadline import heeding
 from .errors import ErrorCode, InputError, MgmpError, PlanningError
 from .planners.costs import with_costs_lowered
 from .planners.registry import find_planner
@@ -72,7 +73,7 @@ def plan(
     budget.shorten(request.time)
     problem = None
     try:
-        with callback_errors():
+        with callback_errors(), heeding(budget):
             problem = Problem(scene, request, settings, budget)
             problem.watcher = watcher
             path, trajectory = _solve(problem)

@@ -68,7 +68,8 @@ def pair_contacts(
 ) -> int:
     """Fill `out` with the pair's contact and then its gradient by variable. Returns the lanes closer than `within`.
 
-    Of each `run` lanes only the closest is examined. Other lanes get a distance of `within` and no gradient.
+    Of each `run` lanes only the closest is examined, and roughly unless it is very close.
+    Other lanes get a distance of `within` and no gradient.
     """
     gap, cells, query = gap_of(w, near), as_singles(out), stack_queries(1)
     lower, upper, nearest, nearest_other = _sphere_bounds(w, near, splat(gap + within))
@@ -84,6 +85,7 @@ def pair_contacts(
         )
         if distance < gap + exact_below and not spheres_are_exact(w, near):
             query.cap, query.floor, query.precision, query.direction = gap + within, 0.0, 1e-4, normal
+            query.rough_above = gap + 0.5 * exact_below if run > 1 else np.inf
             exact = pair_distance(w, near, lane, query) if item(upper, lane) > 0.0 else 0.0
             buried = near.other >= 0 and w.obstacles[near.other].kind == TRIANGLES and distance < 0.0
             if exact > 0.0 and not (buried and distance + w.spheres[int(item(nearest, lane))].outer < -exact):

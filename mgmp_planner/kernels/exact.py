@@ -9,11 +9,12 @@ from .kinematics import PLACED, load_states, place_frames
 from .memory import Pointer, data
 from .pair_distance import piece_distance
 from .scan import ANY_HIT, BOUNDS, EACH_LANE, SWEPT, reach_of, scan
+from .separation import closer_lanes
 from .spatial import compose, identity, lane_pose, norm, outside_box, relative, rotate, to_parent, unrotate
-from .tables import Near, World
-from .vectors import ALL_LANES, LANES, first_bit, item, vec3
+from .tables import Near, World, stack_lanes
+from .vectors import ALL_LANES, LANES, splat, vec3
 
-EXACT_SWEEP = 0.03  # a sweep longer than this is cheaper to split than to settle
+EXACT_SWEEP = 0.05  # a sweep longer than this is cheaper to split than to settle
 LOCAL_SWEEP = 0.004  # one shorter than this is worth testing for a plain hit
 
 
@@ -50,6 +51,7 @@ def pair_distance(w: World, near: Near, lane: int, query: Query) -> float:
         other_pose = lane_pose(w.placed + PLACED * other.frame, lane)
     w.work += 1
     best, trial.floor, trial.precision = query.cap, query.floor, query.precision
+    trial.rough_above = query.rough_above
     for k in range(count):
         second = compose(other_pose, others[k].pose)
         in_second = relative(second, pose)
@@ -69,12 +71,6 @@ def pair_distance(w: World, near: Near, lane: int, query: Query) -> float:
     return best
 
 
-@helper
-def _closer_than(w: World, near: Near, lane: int, distance: float, query: Query) -> bool:
-    query.cap = query.floor = distance
-    return pair_distance(w, near, lane, query) < distance
-
-
 @linked
 def blocked_lanes(w: World, lanes: int, mode: int, extra: float) -> int:
     """The bits of the states in w.q that come within `extra` of a gap; with ANY_HIT, just whether there is one.
@@ -82,28 +78,24 @@ def blocked_lanes(w: World, lanes: int, mode: int, extra: float) -> int:
     With SWEPT, the next LANES bits tell the states whose surroundings could not be proved free.
     """
     hits, doubts = scan(w, mode, extra) & lanes, 0
-    query = stack_queries(1)
-    query.precision = 0.0
+    limit = stack_lanes(1)
     for index in range(w.near_count):
         if hits and mode == ANY_HIT:
             break
         near = w.near[index]
         open_lanes = near.lanes & lanes & ~hits & ~doubts
-        if spheres_are_exact(w, near):
+        if not open_lanes or spheres_are_exact(w, near):
             doubts |= open_lanes
             continue
-        frame, other_frame = frames_of(w, near)
-        gap, reach = gap_of(w, near), reach_of(w, frame, other_frame, mode, extra)
-        query.direction = vec3(0.0, 0.0, 0.0)
-        while open_lanes and not (hits and mode == ANY_HIT):
-            lane = first_bit(open_lanes)
-            open_lanes &= open_lanes - 1
-            sweep = item(reach, lane) - extra if mode == SWEPT else 0.0
-            if sweep > EXACT_SWEEP or _closer_than(w, near, lane, gap + extra + sweep, query):
-                if mode != SWEPT or (sweep < LOCAL_SWEEP and _closer_than(w, near, lane, gap + extra, query)):
-                    hits |= 1 << lane
-                else:
-                    doubts |= 1 << lane
+        if mode == SWEPT:
+            frame, other_frame = frames_of(w, near)
+            reach = reach_of(w, frame, other_frame, mode, extra)
+            short, limit[0] = reach < EXACT_SWEEP + extra, reach + gap_of(w, near)
+            open_lanes = (open_lanes & ~short) | closer_lanes(w, near, open_lanes & short, limit, False)
+            doubts |= open_lanes
+            open_lanes &= reach < LOCAL_SWEEP + extra
+        limit[0] = splat(gap_of(w, near) + extra)
+        hits |= closer_lanes(w, near, open_lanes, limit, mode == ANY_HIT)
     return hits | (doubts & ~hits & ALL_LANES) << LANES if mode == SWEPT else hits
 
 
@@ -126,6 +118,7 @@ def close_pairs(w: World, q: Array, extra: float) -> Array:
     for index in range(w.near_count):
         near = w.near[index]
         query.cap, query.floor, query.precision, query.direction = gap_of(w, near) + extra, 0.0, 1e-6, vec3(0, 0, 0)
+        query.rough_above = np.inf
         distance = pair_distance(w, near, 0, query)
         if distance < query.cap:
             pairs[count, 0], pairs[count, 1], pairs[count, 2] = near.body, near.other, distance
@@ -139,9 +132,9 @@ def first_touching(w: World, q: Array, pairs: Pointer[Near], count: int) -> int:
     """The first of these pairs that touches in state q, or -1. For bodies that the scan never compares."""
     load_states(w, data(q), 1)
     place_frames(w)
-    query = stack_queries(1)
+    limit = stack_lanes(1)
+    limit[0] = splat(1e-6)
     for index in range(count):
-        query.precision, query.direction = 0.0, vec3(0, 0, 0)
-        if _closer_than(w, pairs[index], 0, 1e-6, query):
+        if closer_lanes(w, pairs[index], 1, limit, True):
             return index
     return -1

@@ -30,6 +30,7 @@ class Query(Struct):
     cap: float  # any distance above this is as good as another
     floor: float  # any distance below this is as bad as another
     precision: float
+    rough_above: float  # a distance above this may be a quarter of its excess too low, or that of a hull
     direction: Vec3  # from the second shape to the first: a guess going in, the answer coming out
     point: Vec3  # on the first shape
 
@@ -50,7 +51,7 @@ def _hull_support(mesh: Mesh, direction: Vec3) -> Vec3:
 
 
 @helper
-def _support(shape: Convex, direction: Vec3) -> Vec3:
+def support(shape: Convex, direction: Vec3) -> Vec3:
     """The shape's furthest point along a direction. A sphere counts as its centre."""
     kind = shape.kind
     if kind == BOX:
@@ -102,12 +103,13 @@ def convex_distance(first: Convex, second: Convex, query: Query) -> float:
     direction = query.direction if dot(query.direction, query.direction) > 1e-20 else vec3(1.0, 0.0, 0.0)
     direction = direction / norm(direction)
     for _ in range(64):
-        on_first[count] = to_parent(pose, _support(first, unrotate(pose, -direction)))
-        simplex[count] = on_first[count] - _support(second, direction)
+        on_first[count] = to_parent(pose, support(first, unrotate(pose, -direction)))
+        simplex[count] = on_first[count] - support(second, direction)
         gap = dot(simplex[count], direction)
         if gap > lower:
             lower, query.direction = gap, direction
-        settled = upper - lower < query.precision and query.floor < query.cap
+        leeway = query.precision + 0.25 * max(lower - rounding - query.rough_above, 0.0)
+        settled = upper - lower < leeway and query.floor < query.cap and lower - rounding >= query.floor
         if lower - rounding >= query.cap or settled or upper - lower < 1e-7:
             break
         if not _reduce(simplex, count + 1, weights):

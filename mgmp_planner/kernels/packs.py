@@ -6,7 +6,7 @@ from ..arrays import Array
 from .compile import helper, kernel
 from .memory import Pointer, data
 from .spatial import identity, norm, outside_box, relative, unrotate
-from .tables import ALLOWED, PACK_FIELDS, SPHERE, Piece, World, as_lanes
+from .tables import ALLOWED, PACK_FIELDS, SPHERE, TRIANGLES, Piece, World, as_lanes
 from .vectors import LANES, Pose, Vec3, greatest, item, splat, vabs, vec3, vmax, vmin
 
 ROUNDING = 4e-7  # float32's error on a length, with room to spare
@@ -54,7 +54,7 @@ def pack_obstacles(pieces: Pointer[Piece], count: int, packs: Array) -> Array:
         for index in range(pack * LANES, min(count, (pack + 1) * LANES)):
             pose, half, ball = pieces[index].pose, pieces[index].half, pieces[index].kind == SPHERE
             _write(packs, index, pose, half * (0.0 if ball else 1.0), item(half, 0) if ball else 0.0)
-            errors[index] = ROUNDING * norm(pose[3])
+            errors[index] = ROUNDING * (norm(pose[3]) + (norm(half) if pieces[index].kind >= TRIANGLES else 0.0))
             extent = vabs(pose[0]) * item(half, 0) + vabs(pose[1]) * item(half, 1) + vabs(pose[2]) * item(half, 2)
             low, high = vmin(low, pose[3] - extent), vmax(high, pose[3] + extent)
         x, y, z, _ = identity()

@@ -9,7 +9,7 @@ from .vectors import Vec3, vec3
 
 
 @helper
-def _describe(piece: Piece, index: int, shape: Convex) -> tuple[Vec3, Vec3, bool]:
+def describe_node(piece: Piece, index: int, shape: Convex) -> tuple[Vec3, Vec3, bool]:
     """Set `shape` to a convex set around this node. Return the node's box, and whether the set is exact."""
     centre = vec3(0.0, 0.0, 0.0)
     if piece.kind < TRIANGLES:
@@ -44,13 +44,14 @@ def piece_distance(first: Piece, second: Piece, query: Query) -> float:
     """A lower bound on the distance, at most the query's cap. Below the query's floor it says only that much."""
     shapes, trial, stack = stack_convex(2), stack_queries(1), stack_ints(320)
     trial.pose, trial.precision, trial.direction = query.pose, query.precision, query.direction
+    trial.rough_above = query.rough_above
     best, top = query.cap, 2
     stack[0] = stack[1] = 0
     while top:
         top -= 2
         i, j = stack[top], stack[top + 1]
-        centre_a, half_a, exact_a = _describe(first, i, shapes[0])
-        centre_b, half_b, exact_b = _describe(second, j, shapes[1])
+        centre_a, half_a, exact_a = describe_node(first, i, shapes[0])
+        centre_b, half_b, exact_b = describe_node(second, j, shapes[1])
         a_in_b, b_in_a = to_parent(query.pose, centre_a), to_local(query.pose, centre_b)
         size_a, size_b = norm(half_a), norm(half_b)
         if (
@@ -59,12 +60,13 @@ def piece_distance(first: Piece, second: Piece, query: Query) -> float:
         ):
             continue
         exact = exact_a and exact_b
-        trial.cap, trial.floor = best, query.floor if exact else best
+        hulls = (exact_a or shapes[0].kind == HULL) and (exact_b or shapes[1].kind == HULL)
+        trial.cap, trial.floor = best, query.floor if exact else min(best, query.rough_above) if hulls else best
         distance = convex_distance(shapes[0], shapes[1], trial)
         if distance >= best:
             if best == query.cap:
                 query.direction = trial.direction  # a good guess for the next state
-        elif exact:
+        elif exact or (hulls and distance >= query.rough_above):
             best, query.direction, query.point = distance, trial.direction, trial.point
             if best < query.floor or best <= 0.0:
                 break

@@ -143,7 +143,7 @@ def _shares_at_corners(path: Array, begin: float, span: float, out: Array) -> No
 
 @kernel
 def side_by_side(first: Array, second: Array, lag: float) -> Array:
-    """One polyline in the joints of both. With no `lag` they begin and end together; with ±1 one waits for the other."""
+    """One polyline in the joints of both. With no `lag` they move together; with ±1 one waits for the other."""
     span, shares = 1.0 / (1.0 + abs(lag)), np.empty(len(first) + len(second))
     begins = max(-lag, 0.0) * span, max(lag, 0.0) * span
     _shares_at_corners(first, begins[0], span, shares[: len(first)])

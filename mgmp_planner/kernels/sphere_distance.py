@@ -97,7 +97,7 @@ def obstacle_bounds(
     for index in range(body.first_sphere, body.end_sphere):
         sphere = w.spheres[index]
         x, y, z = lanes_transform(local, sphere.centre[0], sphere.centre[1], sphere.centre[2])
-        reach = cap + sphere.outer
+        reach = (vmin(cap, vmax(lower, 0.0)) if signed else cap) + sphere.outer
         close = near_box(box, x, y, z, reach)
         if not close:
             continue

@@ -13,8 +13,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import ErrorCode, InputError, PlanningError
 from ..kernels import edges, proof
-from ..kernels.shortcut import path_length, resample
 from ..kernels.memory import Table
+from ..kernels.shortcut import path_length, resample
 from ..kernels.tables import World
 from ..scene.scene import Scene
 from ..settings import Settings
