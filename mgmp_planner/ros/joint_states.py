@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterable
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from rclpy.node import Node
@@ -22,6 +23,7 @@ class Reading(NamedTuple):
     position: float
     arrived: float  # by time.monotonic
     stamp: int  # nanoseconds by the driver's clock, or zero
+    velocity: float  # NaN if the driver gives none
 
 
 class JointStates:
@@ -48,10 +50,13 @@ class JointStates:
                 message = decode(data, JointState)
                 stamp = nanoseconds(message.header.stamp)
                 if len(message.name) == len(message.position):
-                    for name, position in zip(message.name, message.position, strict=True):
+                    velocities = chain(message.velocity, repeat(math.nan))
+                    for name, position, velocity in zip(message.name, message.position, velocities, strict=False):
                         old = readings.get(name)
-                        if math.isfinite(position) and not (stamp and old and (position, stamp) == old[::2]):
-                            readings[name] = Reading(position, arrived, stamp)
+                        if math.isfinite(position) and not (
+                            stamp and old and (position, stamp) == (old.position, old.stamp)
+                        ):
+                            readings[name] = Reading(position, arrived, stamp, velocity)
             self._readings = readings
             return readings
 

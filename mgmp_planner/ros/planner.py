@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import time
+from collections.abc import Iterator
 
 from rclpy.node import Node
 
@@ -11,7 +12,9 @@ from ..errors import InputError
 from ..settings import Settings
 from ..warm import rehearsal, warm_up
 from .controller_list import Controller
+from .controllers import Controllers
 from .description import Description, Publication, controllers_from_files, from_files
+from .diagnostics import ERROR, WARN, Status, publish_diagnostics, status
 from .interface import Interface
 from .joint_states import JointStates
 from .move_group import MoveGroupNode
@@ -22,6 +25,7 @@ from .scene_monitor import SceneMonitor
 from .scheduler import Scheduler
 
 UPKEEP_SECONDS = 0.1
+RECENT_SECONDS = 5.0  # for which a passing fault stays on /diagnostics
 _log = logging.getLogger(__name__)
 
 
@@ -38,10 +42,16 @@ class Planner:
         self._publication = self.move_group and Publication(node, self.move_group, options, not self._from_files)
         self.joint_states = JointStates(node, options.beside_move_group("joint_states"))
         self.scheduler = Scheduler(options.workers or min(os.cpu_count() or 1, 4), options.queue_size)
-        self.controllers: list[Controller] = self._listed or []
+        self.controllers = Controllers(node)
+        self._use(self._listed or [])
         self.planning: Planning | None = None
         self.interface: Interface | None = None
         self.starting = "loading the kernels"
+        publish_diagnostics(node, self._statuses)
+
+    def _use(self, listed: list[Controller]) -> None:
+        beside = self.options.value.beside_move_group
+        self.controllers.use([controller._replace(action=beside(controller.action)) for controller in listed])
 
     def run(self) -> None:
         warm_up(rehearsal().scene.robot, ["rrt_connect"])  # needs no robot, so move_group may take its time
@@ -51,7 +61,7 @@ class Planner:
         planners = load_planners(description, self.options.value, settings)
         planning = self.planning = Planning(description, planners, monitor, self.joint_states, self.options)
         gc.freeze()  # or each full collection would walk numba's and torch's objects, and hold up replies
-        self.interface = Interface(self.node, planning, self.scheduler, self.settings)
+        self.interface = Interface(self.node, planning, self.scheduler, self.controllers, self.settings)
         self.starting, arrivals = "", -1
         _log.info("ready to plan for %s", description.robot.name)
         while True:
@@ -85,14 +95,38 @@ class Planner:
                     planning.monitor.reset(description.robot)
                 planning.fault = ""
             if self._publication and self._listed is None:
-                self.controllers = self._publication.controllers()
+                self._use(self._publication.controllers())
         except TimeoutError:
             return False
         except InputError as error:
             _log.error("%s", error)
-            self.controllers = self._listed or []
+            self._use(self._listed or [])
             planning.fault = planning.fault and str(error)
         return True
+
+    def _statuses(self) -> Iterator[Status]:
+        planning, interface, now = self.planning, self.interface, time.monotonic()
+        if not planning or not interface:
+            yield status("robot", self.starting, WARN)
+            return
+        robot = planning.description.robot
+        yield status("robot", planning.fault, ERROR, robot.name)
+        yield status("scene", planning.monitor.fault, ERROR, f"{len(planning.monitor.last.scene.objects)} objects")
+        readings, timeout = self.joint_states.latest(), self.options.value.joint_state_timeout
+        heard = [name for name in robot.default_positions if name in readings]
+        fault = self.joint_states.fault(readings, heard or robot.default_positions, timeout)
+        yield status("joint states", fault, ERROR if heard else WARN)
+        absent = ", ".join(entry.name for entry in self.controllers.listed if not self.controllers.is_up(entry))
+        yield status(
+            "controllers", absent and f"not running: {absent}", WARN, f"{len(self.controllers.listed)} running"
+        )
+        yield status("execution", interface.execution_fault, WARN, "moving" if interface.execution else "idle")
+        crash, when = interface.crash
+        faults = [*planning.planners.values(), crash if now < when + RECENT_SECONDS else ""]
+        yield status("planners", "; ".join(filter(None, faults)), WARN, ", ".join(planning.planners))
+        load = ", ".join(f"{count} {state}" for state, count in self.scheduler.counts.items())
+        overloaded = now < self.scheduler.last_refusal + RECENT_SECONDS
+        yield status("queue", f"overloaded, and refusing requests; {load}" if overloaded else "", WARN, load)
 
     def close(self) -> None:
         if self.interface:

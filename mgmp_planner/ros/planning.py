@@ -1,9 +1,11 @@
 """Turns a request message into a response, on the scene that it brings or the one that is followed."""
 
 import logging
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ..deadline import heeding
 from ..errors import ErrorCode, InputError, PlanningError, context, unknown
 from ..messages.request import read_request
 from ..messages.scene import apply_scene
@@ -16,7 +18,7 @@ from ..scene.scene import Scene
 from ..settings import Settings
 from ..warm import warm_up
 from .description import Description
-from .joint_states import JointStates
+from .joint_states import JointStates, Reading
 from .options import Options
 from .parameters import Declared
 from .scene_monitor import Known, SceneMonitor, with_message
@@ -49,6 +51,13 @@ def is_whole(scene: Any) -> bool:
     return scene is not None and not scene.is_diff and len(scene.robot_state.joint_state.name) > 0
 
 
+def budget_for(request: Any, arrived: float) -> Budget:
+    budget, seconds = Budget(), request.allowed_planning_time
+    budget.began = arrived
+    budget.shorten(seconds if 0 < seconds < math.inf else 1.0)
+    return budget
+
+
 @dataclass(eq=False)
 class Inquiry:
     """One request, and what is learnt of it on the way."""
@@ -59,6 +68,9 @@ class Inquiry:
     settings: Settings
     problem: tuple[Scene, Request] | None = None
     candidates: Progress | None = None
+
+    def again(self, now: float) -> "Inquiry":
+        return Inquiry(self.message, self.scene_message, budget_for(self.message, now), self.settings)
 
     def watch(self, progress: Progress) -> None:
         if self.candidates is None or len(progress.paths) >= len(self.candidates.paths):
@@ -75,20 +87,31 @@ class Planning:
     fault: str = ""  # set while the robot is known to be out of date
 
     def answer(self, inquiry: Inquiry) -> Response:
+        with heeding(inquiry.budget):
+            if is_whole(inquiry.scene_message):
+                self._require_robot()
+                with context("scene"):
+                    scene = apply_scene(Scene(self.description.robot), inquiry.scene_message)
+                with context("request"):
+                    inquiry.problem = read_request(scene, inquiry.message)
+            else:
+                known = self.followed_scene(inquiry.budget)
+                inquiry.problem = self.laid_over(known, inquiry, self.joint_states.latest(), checked=True)
+            return self.solve(inquiry)
+
+    def _require_robot(self) -> None:
         if self.fault:
             raise PlanningError(self.fault, ErrorCode.FAILURE)
-        if is_whole(inquiry.scene_message):
-            with context("scene"):
-                scene = apply_scene(Scene(self.description.robot), inquiry.scene_message)
-            with context("request"):
-                inquiry.problem = read_request(scene, inquiry.message)
-        else:
-            inquiry.problem = self.laid_over(self.monitor.current(inquiry.budget, inquiry.budget.began), inquiry)
-        return self.solve(inquiry)
 
-    def laid_over(self, known: Known, inquiry: Inquiry) -> tuple[Scene, Request]:
+    def followed_scene(self, budget: Budget) -> Known:
+        self._require_robot()
+        return self.monitor.current(budget)
+
+    def laid_over(
+        self, known: Known, inquiry: Inquiry, readings: dict[str, Reading], checked: bool = False
+    ) -> tuple[Scene, Request]:
         """The followed scene, then the measured joints, then the request's diff and start state."""
-        readings, robot = self.joint_states.latest(), known.scene.robot
+        robot = known.scene.robot
         measured = {name: readings[name].position for name in robot.default_positions if name in readings}
         scene, given = known.scene.with_positions(measured), set(inquiry.message.start_state.joint_state.name)
         if (diff := inquiry.scene_message) is not None:
@@ -100,7 +123,7 @@ class Planning:
             scene, request = read_request(scene, inquiry.message)
         unplaced = [name for name in robot.group(request.group).joints if name not in known.placed]
         needed = [name for name in (*measured, *unplaced) if name not in given]
-        if fault := self.joint_states.fault(readings, needed, self.options.value.joint_state_timeout):
+        if fault := checked and self.joint_states.fault(readings, needed, self.options.value.joint_state_timeout):
             raise PlanningError(f"the robot's state is stale: {fault}", ErrorCode.ROBOT_STATE_STALE)
         return scene, request
 

@@ -10,6 +10,7 @@ from moveit_msgs.msg import AttachedCollisionObject, CollisionObject, PlanningSc
 from moveit_msgs.srv import GetPlanningScene
 from rclpy.node import Node
 
+from ..deadline import heeding
 from ..errors import ErrorCode, InputError, PlanningError
 from ..messages.objects import apply_attached_object, apply_collision_objects
 from ..messages.scene import apply_scene
@@ -87,9 +88,10 @@ class SceneMonitor:
     def last(self) -> Known:
         return self._known
 
-    def current(self, budget: Budget, since: float) -> Known:
-        """The scene with every change that was made before `since`. Raises PlanningError if it cannot be had."""
-        with self._lock:
+    def current(self, budget: Budget) -> Known:
+        """With every change that was made before the budget began. Raises PlanningError if that cannot be had."""
+        since = budget.began
+        with self._lock, heeding(Budget()):  # one request's deadline must not cut short a change that all need
             self._update()
             settled = self._heard + HOLD_BACK if self._client.service_is_ready() else since
             while True:

@@ -38,7 +38,7 @@ class Scheduler:
     """A job that overruns gives up its turn, but its thread counts against the queue until it returns."""
 
     def __init__(self, workers: int, queue_size: int) -> None:
-        self.workers, self.capacity, self.refused = workers, workers + queue_size, 0
+        self.workers, self.capacity, self.last_refusal = workers, workers + queue_size, -math.inf
         self._waiting: deque[Job] = deque()
         self._running: set[Job] = set()
         self._overrunning: set[Job] = set()
@@ -60,7 +60,7 @@ class Scheduler:
                 if job.budget.deadline + GRACE < self._alarm:
                     self._changed.notify()
             else:
-                self.refused += 1
+                self.last_refusal = time.monotonic()
         if not admitted:
             load = ", ".join(f"{count} {state}" for state, count in counts.items() if count)
             job.reply(Response(ErrorCode.FAILURE, f"the planner is overloaded ({load}); try again or raise queue_size"))
