@@ -15,7 +15,7 @@ from mgmp_planner.bringup.parameters import pipeline_parameters, write_parameter
 from mgmp_planner.bringup.stack import ARGUMENTS, make_stack
 from mgmp_planner.planners.registry import BUILT_IN
 from mgmp_planner.robot.load import BUNDLED, parse_robot
-from mgmp_planner.ros.controller_list import SECTION, read_controllers
+from mgmp_planner.ros.controller_list import SECTION, load_controllers, read_controllers
 from mgmp_planner.ros.mesh_keys import DATABASE, MeshKeys
 
 ROOT = Path(__file__).parent.parent
@@ -161,3 +161,11 @@ def test_a_mesh_key_stands_for_the_mesh_that_came_with_it():
     with pytest.raises(mp.InputError, match="sheet") as caught:
         keys.restore(goal_with([], "two")[1])
     assert caught.value.code == mp.ErrorCode.SENSOR_INFO_STALE
+
+
+def test_the_presets_name_each_drivers_action_and_joints():
+    presets = {path.stem: load_controllers(path) for path in (ROOT / "config" / "kuka").glob("controllers_*.yaml")}
+    assert {name: (only.action, only.joints[0]) for name, (only,) in presets.items()} == {
+        "controllers_lbr_stack": ("/lbr/joint_trajectory_controller/follow_joint_trajectory", "lbr_A1"),
+        "controllers_kuka_drivers": ("joint_trajectory_controller/follow_joint_trajectory", "joint_1"),
+    }

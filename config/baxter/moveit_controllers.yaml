@@ -1,5 +1,10 @@
 moveit_controller_manager: moveit_simple_controller_manager/MoveItSimpleControllerManager
 
+# For a real Baxter, whose springs let it sag and settle: these match baxter_streamer's start_tolerance and goal_time.
+trajectory_execution:
+  allowed_start_tolerance: 0.03
+  allowed_goal_duration_margin: 1.5
+
 moveit_simple_controller_manager:
   controller_names: [left_arm_controller, right_arm_controller]
 

@@ -37,12 +37,11 @@ ARGUMENTS = {
 
 
 class RealRobot(NamedTuple):
-    controllers: str = "moveit_controllers.yaml"
     joint_states: str = "joint_states"
     streamer: bool = False
 
 
-_REAL = {"baxter": RealRobot("moveit_controllers_real.yaml", "/robot/joint_states", True)}
+_REAL = {"baxter": RealRobot("/robot/joint_states", True)}
 
 
 @dataclass(frozen=True)
@@ -117,8 +116,7 @@ def make_stack(name: str, given: Mapping[str, str]) -> Stack:
     urdf, srdf, limits = (_file(arguments[key]) or getattr(bundled, key) for key in ("urdf", "srdf", "joint_limits"))
     description = Description.load(urdf, srdf, limits, _xacro_arguments(arguments["xacro_arguments"]))
 
-    folder = bundled.controllers.parent
-    controllers_file = _file(arguments["controllers"]) or (bundled.controllers if mock else folder / real.controllers)
+    controllers_file = _file(arguments["controllers"]) or bundled.controllers
     controllers = load_controllers(controllers_file)
     if arguments["controllers"] or not mock:  # otherwise a vendor's joint names just get other mock controllers
         with context(str(controllers_file)):
@@ -127,7 +125,7 @@ def make_stack(name: str, given: Mapping[str, str]) -> Stack:
     mocked = mock_hardware.mock_controllers(description.robot, controllers) if mock else {}
 
     # Beside a real arm, a sample scene would only be mistaken for the room.
-    sample = folder / "scene.yaml" if mock else None
+    sample = bundled.controllers.with_name("scene.yaml") if mock else None
     scene_file = None if arguments["scene"] == NO_SCENE else _file(arguments["scene"]) or sample
     if node_parameters := _file(arguments["node_parameters"]):
         read_bytes(node_parameters)  # launch would skip a missing file with a warning

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
 from ..errors import InputError, context
@@ -14,7 +15,6 @@ from .controller_list import SECTION, Controller, load_controllers, read_control
 from .inbox import Inbox
 from .move_group import MoveGroupNode
 from .options import Options
-from .wire import decode
 
 URDF, SRDF, LIMITS = "robot_description", "robot_description_semantic", "robot_description_planning"
 
@@ -75,7 +75,7 @@ class Publication:
         parameters = self._move_group.parameters(URDF, SRDF, f"{LIMITS}.joint_limits")
         for name, inbox in self._topics.items():
             for letter in inbox.take():
-                self._texts[name] = decode(letter.data, String).data
+                self._texts[name] = deserialize_message(letter.data, String).data
             if not parameters.get(name) and name not in self._texts:
                 raise TimeoutError(f"{self._move_group.name} has no parameter {name}, and {inbox.topic} is silent")
         urdf, srdf = (parameters.get(name) or self._texts[name] for name in (URDF, SRDF))

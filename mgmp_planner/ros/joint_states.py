@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import JointState
 
 from .convert import nanoseconds
 from .inbox import Inbox
 from .process import in_background
-from .wire import decode
 
 POLL_SECONDS = 0.02
 
@@ -47,7 +47,7 @@ class JointStates:
             if letters := self._inbox.take():
                 readings = dict(readings)
             for data, arrived, _ in letters:
-                message = decode(data, JointState)
+                message = deserialize_message(data, JointState)
                 stamp = nanoseconds(message.header.stamp)
                 if len(message.name) == len(message.position):
                     velocities = chain(message.velocity, repeat(math.nan))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from moveit_msgs.msg import AttachedCollisionObject, CollisionObject, PlanningScene
 from moveit_msgs.srv import GetPlanningScene
 from rclpy.node import Node
+from rclpy.serialization import deserialize_message
 
 from ..deadline import heeding
 from ..errors import ErrorCode, InputError, PlanningError
@@ -21,7 +22,6 @@ from .inbox import Inbox, Letter
 from .move_group import MoveGroupNode
 from .options import Options
 from .process import in_background
-from .wire import decode
 
 POLL_SECONDS = 0.02
 HOLD_BACK = 0.6  # move_group pauses after publishing, for up to half a second, and keeps changes to itself meanwhile
@@ -139,7 +139,7 @@ class SceneMonitor:
                 self._follow(self._monitored)
             letters = [(letter, inbox.kind) for inbox in self._direct for letter in inbox.take()]
             for letter, kind in () if self._following else sorted(letters, key=lambda entry: entry[0].arrived):
-                self._apply(decode(letter.data, kind), kind)
+                self._apply(deserialize_message(letter.data, kind), kind)
         except Exception as error:
             _log.exception("the scene could not be updated")
             self._distrust(f"updating it raised {error!r}")
@@ -166,7 +166,7 @@ class SceneMonitor:
         if letter.number and self._number and letter.number > self._number + 1:
             self._distrust("some of its changes were lost on the way")
         self._number, self._heard = letter.number or 0, letter.arrived
-        message = decode(letter.data, PlanningScene)
+        message = deserialize_message(letter.data, PlanningScene)
         if self._fetch:
             self._fetch.diffs.append(message)
         self._apply(message, PlanningScene)

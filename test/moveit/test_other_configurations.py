@@ -21,7 +21,9 @@ from mgmp_planner.robot.load import bundled_files
 PANDA = "moveit_resources_panda_moveit_config"
 TURNTABLE = """<robot name="turntable" xmlns:xacro="http://www.ros.org/wiki/xacro">
   <link name="base"/>
-  <link name="plate"><collision><origin xyz="$(arg reach) 0 0"/><geometry><box size="0.1 0.1 0.1"/></geometry></collision></link>
+  <link name="plate">
+    <collision><origin xyz="$(arg reach) 0 0"/><geometry><box size="0.1 0.1 0.1"/></geometry></collision>
+  </link>
   <joint name="spin" type="continuous">
     <parent link="base"/><child link="plate"/><axis xyz="0 0 1"/><limit velocity="2" effort="1"/>
   </joint>

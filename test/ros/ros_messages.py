@@ -72,3 +72,8 @@ def with_boxes(robot, positions, *boxes):
 
 def motion_faults(robot, message, *boxes, start=START, goal=GOAL, group="arm"):
     return faults(with_boxes(robot, start, *boxes), Request(group, joint_goal(goal)), as_trajectory(message))
+
+
+def assert_code(reply, code, *words):
+    assert reply.error_code.val == code, reply.error_code
+    assert all(word in reply.error_code.message for word in words), reply.error_code.message

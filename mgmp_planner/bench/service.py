@@ -1,0 +1,199 @@
+"""Measures the node over ROS: its overhead, its deadlines, its answers under load, and its memory.
+
+python -m mgmp_planner.bench.service [--requests N]
+"""
+
+import argparse
+import itertools
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import rclpy
+import trimesh
+from moveit_msgs.action import MoveGroup
+from moveit_msgs.msg import PlanningScene
+from moveit_msgs.srv import GetMotionPlan
+from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
+from rclpy.serialization import deserialize_message, serialize_message
+from tqdm import trange
+
+from ..errors import ErrorCode, MgmpError
+from ..geometry.shapes import Box, Mesh
+from ..messages.problem import request_message, scene_message
+from ..pipeline import plan
+from ..planners.registry import BUILT_IN
+from ..problem.request import JointConstraint, Request, joint_goal
+from ..robot.load import bundled_robot
+from ..ros.calls import wait_until
+from ..ros.convert import filled
+from ..ros.mesh_keys import DATABASE
+from ..ros.trial import Trial, resident_bytes
+from ..scene.scene import Scene
+from .table import figure, table
+
+PLAN, MOVE, BARE = "mgmp_planner/plan_kinematic_path", "mgmp_planner/move_action", "bare"
+_START = {f"lbr_A{i}": value for i, value in enumerate([-1.0, 0.9, 0.0, -1.0, 0.0, 0.6, 0.0], 1)}
+_ACROSS = Request("arm", joint_goal(_START | {"lbr_A1": 1.0}), start=_START, time=20.0)
+
+
+class Overhead(NamedTuple):
+    """Median seconds."""
+
+    service: float
+    planning: float  # the same problem through the Python API
+    bare: float  # an rclpy service that gets the same request and gives the same reply
+
+
+class Load(NamedTuple):
+    replies: int
+    unlike_any_solo_answer: int
+    scenes_planned_on: int
+    seconds: float
+
+
+def _call(request: Request) -> Any:
+    return filled(GetMotionPlan.Request(), {"motion_plan_request": request_message(request)})
+
+
+def _serve_bare(reply: Path) -> None:
+    rclpy.init()
+    node, response = rclpy.create_node(BARE), deserialize_message(reply.read_bytes(), GetMotionPlan.Response)
+    node.create_service(GetMotionPlan, BARE, lambda *_: response)
+    executor = SingleThreadedExecutor()
+    executor.add_node(node)
+    executor.spin()
+
+
+class ServiceBench:
+    """The node with the Kuka, in a process of its own, and clients in this one."""
+
+    def __init__(self, trial: Trial, **parameters: Any) -> None:
+        self._trial, self._empty = trial, Scene(bundled_robot("kuka"), _START)
+        self.process = trial.start(robot="kuka", move_group="", **parameters)
+        self._scenes = trial.node.create_publisher(PlanningScene, "planning_scene", 100)
+        trial.client(GetMotionPlan, PLAN)
+        wait_until(self._scenes.get_subscription_count, 30.0)
+
+    def _posts(self, variant: int) -> Scene:
+        """Two that move at once, so that half a change would give another answer."""
+        scene = self._empty.with_object("left", Box(0.1, 0.1, 0.6 + 0.05 * variant), (0.62, 0.2, 0.3))
+        return scene.with_object("right", Box(0.1, 0.1, 0.8 - 0.05 * variant), (0.62, -0.2, 0.3))
+
+    def _show(self, scene: Scene) -> None:
+        self._scenes.publish(filled(PlanningScene(), scene_message(scene)))
+
+    def _timed(self, name: str, call: Any) -> tuple[Any, float]:
+        began = time.perf_counter()
+        reply = self._trial.call(GetMotionPlan, name, call)
+        return reply, time.perf_counter() - began
+
+    def _motion(self, call: Any) -> bytes:
+        response = self._trial.call(GetMotionPlan, PLAN, call).motion_plan_response
+        if response.error_code.val != ErrorCode.SUCCESS:
+            raise MgmpError(response.error_code.message)
+        return np.array([point.positions for point in response.trajectory.joint_trajectory.points]).tobytes()
+
+    def overhead(self, calls: int) -> Overhead:
+        self._show(scene := self._posts(0))
+        self._motion(call := _call(_ACROSS))
+        rows = []
+        with tempfile.TemporaryDirectory() as folder:
+            (file := Path(folder, "reply")).write_bytes(serialize_message(self._timed(PLAN, call)[0]))
+            self._trial.start(__spec__.name, "--bare", str(file))
+            self._trial.client(GetMotionPlan, BARE)
+        for _ in range(calls):
+            rows.append((self._timed(PLAN, call)[1], plan(scene, _ACROSS).planning_time, self._timed(BARE, call)[1]))
+        return Overhead(*np.median(rows, axis=0))
+
+    def lateness(self, planner: str, seconds: float, calls: int) -> list[float]:
+        """How long after the time allowed each reply came, for a goal that is walled off."""
+        self._show(self._empty.with_object("wall", Box(3.0, 0.02, 3.0), (1.7, 0.0, 0.0)))
+        held = [JointConstraint(name, _START[name], 0.05, 0.05) for name in ("lbr_A2", "lbr_A3", "lbr_A4")]
+        call = _call(replace(_ACROSS, planner=planner, time=seconds, path_constraints=held))
+        return [self._timed(PLAN, call)[1] - seconds for _ in range(calls)]
+
+    def load(self, clients: int, calls: int, variants: int = 4) -> Load:
+        """Each client has a goal of its own, and asks `calls` times while the scene changes at 30 Hz."""
+        goals = [_START | {"lbr_A1": 1.0, "lbr_A7": 0.1 * client} for client in range(clients)]
+        requests = [_call(replace(_ACROSS, goal=joint_goal(goal))) for goal in goals]
+        scenes, solo, done = list(map(self._posts, range(variants))), {}, threading.Event()
+        for variant, scene in enumerate(scenes):
+            self._show(scene)
+            solo |= {(client, self._motion(request)): variant for client, request in enumerate(requests)}
+
+        def change() -> None:
+            for scene in itertools.takewhile(lambda _: not done.wait(1 / 30), itertools.cycle(scenes)):
+                diff = {"is_diff": True, "robot_state": {"is_diff": True}, "world": scene_message(scene)["world"]}
+                self._scenes.publish(filled(PlanningScene(), diff))
+
+        def ask(client: int) -> list[int | None]:
+            return [solo.get((client, self._motion(requests[client]))) for _ in range(calls)]
+
+        with ThreadPoolExecutor(clients + 1) as pool:
+            changing, began = pool.submit(change), time.perf_counter()
+            try:
+                seen = list(itertools.chain.from_iterable(pool.map(ask, range(clients))))
+            finally:
+                done.set()
+            changing.result()
+        return Load(len(seen), seen.count(None), len(set(seen) - {None}), time.perf_counter() - began)
+
+    def memory(self, requests: int, readings: int = 10) -> Iterator[tuple[int, int]]:
+        """Requests so far and resident bytes. Each has a new mesh; one in ten goes to the action, as the plugin's do."""
+        rng, ball, call = np.random.default_rng(0), trimesh.creation.icosphere(1, 0.1), _call(_ACROSS)
+        for index in trange(1, requests + 1, unit="request", disable=None, leave=False):
+            mesh = Mesh(ball.vertices * rng.uniform(0.8, 1.2, (len(ball.vertices), 1)), ball.faces)
+            scene = self._empty.with_object(f"mesh {index}", mesh, (0.65, 0.0, 0.45))
+            if index % 10:
+                self._show(scene)
+                self._motion(call)
+            else:
+                message = scene_message(scene)
+                message["world"]["collision_objects"][0]["type"] = {"db": DATABASE, "key": str(index)}
+                options = {"plan_only": True, "planning_scene_diff": message}
+                goal = filled(MoveGroup.Goal(request=call.motion_plan_request), {"planning_options": options})
+                if (code := self._trial.act(MoveGroup, MOVE, goal).error_code).val != ErrorCode.SUCCESS:
+                    raise MgmpError(code.message)
+            if index % max(requests // readings, 1) == 0:
+                yield index, resident_bytes(self.process)
+
+
+def report(requests: int) -> Iterator[str]:
+    with Trial() as trial:
+        bench = ServiceBench(trial)
+        service, planning, bare = (1e3 * seconds for seconds in bench.overhead(500))
+        row = [figure([value]) for value in (service, planning, bare, (service - planning) / bare)]
+        yield table(["service ms", "planning ms", "bare rclpy ms", "overhead over bare"], [row])
+        rows = [
+            [name, *(figure([1e3 * max(bench.lateness(name, seconds, 20))]) for seconds in (0.02, 0.2))]
+            for name in BUILT_IN
+        ]
+        yield table(["latest of 20 replies, ms after", "20 ms", "200 ms"], rows)
+        load = bench.load(16, 100)
+        yield table([name.replace("_", " ") for name in Load._fields], [[*load[:-1], figure([load.seconds])]])
+        yield table(["requests", "resident MB"], [[count, size // 10**6] for count, size in bench.memory(requests)])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--requests", type=int, default=50_000, help="for the memory run")
+    parser.add_argument("--bare", type=Path, help=argparse.SUPPRESS)
+    arguments = parser.parse_args(rclpy.utilities.remove_ros_args()[1:])
+    if arguments.bare:
+        with suppress(KeyboardInterrupt, ExternalShutdownException):
+            _serve_bare(arguments.bare)
+        return
+    for text in report(arguments.requests):
+        print(text, end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
