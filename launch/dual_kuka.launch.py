@@ -1,6 +1,7 @@
 """MoveIt with the mgmp pipeline for two Kuka iiwa 14s, on mock hardware unless told otherwise. See docs/moveit.md."""
 
 from launch import LaunchDescription
+
 from mgmp_planner.bringup.launch import robot_launch_description
 
 

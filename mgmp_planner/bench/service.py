@@ -124,7 +124,7 @@ class ServiceBench:
         """Each client has a goal of its own, and asks `calls` times while the scene changes at 30 Hz."""
         goals = [_START | {"lbr_A1": 1.0, "lbr_A7": 0.1 * client} for client in range(clients)]
         requests = [_call(replace(_ACROSS, goal=joint_goal(goal))) for goal in goals]
-        scenes, solo, done = list(map(self._posts, range(variants))), {}, threading.Event()
+        scenes, solo, done = list(map(self._posts, range(variants))), dict[tuple[int, bytes], int](), threading.Event()
         for variant, scene in enumerate(scenes):
             self._show(scene)
             solo |= {(client, self._motion(request)): variant for client, request in enumerate(requests)}
@@ -147,7 +147,7 @@ class ServiceBench:
         return Load(len(seen), seen.count(None), len(set(seen) - {None}), time.perf_counter() - began)
 
     def memory(self, requests: int, readings: int = 10) -> Iterator[tuple[int, int]]:
-        """Requests so far and resident bytes. Each has a new mesh; one in ten goes to the action, as the plugin's do."""
+        """Requests so far, and resident bytes. Each has a new mesh; one in ten goes to the action, with a key."""
         rng, ball, call = np.random.default_rng(0), trimesh.creation.icosphere(1, 0.1), _call(_ACROSS)
         for index in trange(1, requests + 1, unit="request", disable=None, leave=False):
             mesh = Mesh(ball.vertices * rng.uniform(0.8, 1.2, (len(ball.vertices), 1)), ball.faces)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from launch.actions import DeclareLaunchArgument, GroupAction, OpaqueFunction, Shutdown
+from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node, PushRosNamespace
-
-from launch import LaunchDescription
 
 from ..storage import write_text
 from . import mock_hardware
@@ -25,7 +24,7 @@ _SCENE_MONITOR = dict.fromkeys(
         *("publish_transforms_updates", "publish_robot_description_semantic"),
     ],
     True,
-)
+) | {"publish_planning_scene_hz": 30.0}  # the node can stop for an obstacle no sooner than it hears of it
 
 
 def _stop_on_failure(event: Any, context: Any) -> Any:

@@ -111,6 +111,7 @@ def make_stack(name: str, given: Mapping[str, str]) -> Stack:
     if arguments["hardware"] not in ("mock", "real"):
         raise unknown("hardware", arguments["hardware"], ("mock", "real"))
     mock, real, bundled = arguments["hardware"] == "mock", _REAL.get(name, RealRobot()), bundled_files(name)
+    assert bundled.controllers
     if mock and arguments["joint_states"]:
         raise InputError("joint_states is for hardware:=real; mock hardware publishes its own")
     urdf, srdf, limits = (_file(arguments[key]) or getattr(bundled, key) for key in ("urdf", "srdf", "joint_limits"))

@@ -33,7 +33,8 @@ class Errand:
     def __init__(self, node: Node, client: ActionClient, goal: Any) -> None:
         self.accepted: bool | None = None
         self.feedback: tuple[Any, float] | None = None  # the latest, and when it came by time.monotonic
-        self.status, self.result = 0, None
+        self.status = 0
+        self.result: Any = None
         self.ended = threading.Event()  # also by rejection
         self._executor, self._handle, self._cancelled = node.executor, None, False
         self._executor.create_task(

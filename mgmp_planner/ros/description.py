@@ -45,9 +45,8 @@ def from_files(options: Options) -> Description | None:
 
 
 def controllers_from_files(options: Options) -> list[Controller] | None:
-    if options.controllers:
-        return load_controllers(options.controllers)
-    return load_controllers(bundled_files(options.robot).controllers) if options.robot else None
+    file = options.controllers or (options.robot and bundled_files(options.robot).controllers)
+    return load_controllers(file) if file else None
 
 
 def _sections(parameters: dict[str, Any], prefix: str) -> dict[str, dict[str, Any]]:

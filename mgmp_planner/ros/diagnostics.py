@@ -28,7 +28,7 @@ def publish_diagnostics(node: Node, statuses: Callable[[], Iterable[Status]]) ->
     publisher, name = node.create_publisher(DiagnosticArray, "/diagnostics", 10), node.get_fully_qualified_name()
 
     def publish() -> None:
-        levels, due = [], 0.0
+        levels, due = list[bytes](), 0.0
         while True:
             found = list(statuses())
             if levels != (levels := [entry.level for entry in found]) or time.monotonic() > due:
