@@ -17,6 +17,7 @@ FORMATS = ("stl", "obj", "dae", "ply", "glb", "off")
 READER_VERSION = 2  # raise it when reading changes, so that stored results are made again
 LARGEST_UNSCALED = 10.0  # metres; a COLLADA mesh in another unit that is larger than this was not meant as metres
 _GEOMETRY = {"asset", "library_geometries", "library_nodes", "library_visual_scenes", "scene"}
+_DECIMALS = {"float_array", "matrix", "translate", "rotate", "scale"}
 _LOOKS = {"bind_material", "instance_light", "instance_camera", "extra", "contributor", "created", "modified"}
 
 
@@ -30,6 +31,8 @@ def _read_collada(content: bytes) -> tuple[Array, float]:
             tag = child.tag.rpartition("}")[2]
             if tag == "instance_controller":
                 raise InputError("it has a skinned mesh; export plain geometry")
+            if tag in _DECIMALS and child.text:  # some exporters write them with their locale's comma
+                child.text = child.text.replace(",", ".")
             if tag in _LOOKS or (parent is root and tag not in _GEOMETRY):
                 parent.remove(child)
     document = collada.Collada(io.BytesIO(ElementTree.tostring(root)))

@@ -20,6 +20,14 @@ from .objects import Attached, SceneObject
 _UNSET = AllowedContacts()
 
 
+def _body(name: str, shapes: Any, pose: Any = IDENTITY, subframes: Mapping[str, Array] | None = None) -> SceneObject:
+    with context(f"object {name!r}"):
+        frames = {key: checked(value, f"subframe {key!r}") for key, value in (subframes or {}).items()}
+        if not (listed := placed(shapes)):
+            raise InputError("it has no shapes")
+        return SceneObject(listed, checked(pose, "its pose"), frames)
+
+
 @dataclass(frozen=True, eq=False)
 class Scene:
     robot: Robot
@@ -80,12 +88,13 @@ class Scene:
         subframes: Mapping[str, Array] | None = None,
     ) -> "Scene":
         """Add or replace a world object. `pose` is a 4x4 matrix or a position, in the planning frame."""
-        with context(f"object {name!r}"):
-            frames = {key: checked(value, f"subframe {key!r}") for key, value in (subframes or {}).items()}
-            body = SceneObject(placed(shapes), checked(pose, "its pose"), frames)
-            if not body.shapes:
-                raise InputError("it has no shapes")
-        return self.changed(objects=self.objects.with_entry(name, body))
+        return self.changed(objects=self.objects.with_entry(name, _body(name, shapes, pose, subframes)))
+
+    def with_objects(self, objects: Iterable[tuple[Any, ...]]) -> "Scene":
+        """As `with_object` for each tuple of its arguments, without a copy of the world for each."""
+        world = Objects(self.objects)
+        world.update((entry[0], _body(*entry)) for entry in objects)
+        return self.changed(objects=world)
 
     def world_object(self, name: str) -> SceneObject:
         if name not in self.objects:
