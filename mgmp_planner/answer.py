@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .errors import context
-from .messages.request import read_request
+from .deadline import heeding
+from .errors import InputError, PlanningError, context
+from .messages.request import allowed_time, read_request
 from .messages.scene import apply_scene
 from .pipeline import Response, plan
 from .planners.registry import planner_ids
@@ -41,20 +42,23 @@ def answer(
     Unusable input raises InputError, whose message begins with one of the `origins`.
     """
     budget, overrides, remark = budget or Budget(), overrides or Overrides(), ""
-    if scene_message is not None:
-        with context(str(origins[0])):
-            scene = apply_scene(scene, scene_message)
     with context(str(origins[1])):
-        scene, request = read_request(scene, request_message)
-        planner = overrides.planner or request.planner
-        if (
-            overrides.adopt_ompl
-            and not overrides.planner
-            and _OMPL_PLANNER.search(planner)
-            and planner not in planner_ids()
-        ):
-            planner, remark = "auto", f" (the request names OMPL's {planner}, so auto took it)"
-        request = replace(request, planner=planner, time=request.time if overrides.time is None else overrides.time)
-        reading = budget.elapsed
-        response = plan(scene, request, settings, budget, watcher)
+        seconds = allowed_time(request_message) if overrides.time is None else overrides.time
+    if not seconds > 0:
+        raise InputError(f"the planning time must be positive, not {seconds}")
+    budget.shorten(seconds)
+    try:
+        with heeding(budget):
+            if scene_message is not None:
+                with context(str(origins[0])):
+                    scene = apply_scene(scene, scene_message)
+            with context(str(origins[1])):
+                scene, request = read_request(scene, request_message)
+    except PlanningError as error:
+        return Response(error.code, str(error), planning_time=budget.elapsed, stages={"read": budget.elapsed})
+    planner, reading = overrides.planner or request.planner, budget.elapsed
+    if overrides.adopt_ompl and not overrides.planner and _OMPL_PLANNER.search(planner) and planner not in planner_ids():
+        planner, remark = "auto", f" (the request names OMPL's {planner}, so auto took it)"
+    with context(str(origins[1])):
+        response = plan(scene, replace(request, planner=planner, time=seconds), settings, budget, watcher)
     return replace(response, message=response.message + remark, stages={"read": reading, **response.stages})

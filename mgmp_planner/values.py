@@ -43,6 +43,11 @@ def fields(message: Any, what: str, /, **defaults: Any) -> list[Any]:
     return [*defaults.values()]
 
 
+def field(message: Any, name: str) -> Any:
+    """One field of a mapping or a ROS message, or None."""
+    return message.get(name) if isinstance(message, dict) else getattr(message, name, None)
+
+
 def items(value: Any, what: str) -> Sequence[Any]:
     if type(value) not in _LISTS and (not isinstance(value, _SEQUENCES) or getattr(value, "ndim", 1) == 0):
         raise _wrong(value, what, "a list")

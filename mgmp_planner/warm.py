@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from .geometry.octomap import decode_octomap
-from .geometry.shapes import Box, Mesh, Sphere
+from .geometry.shapes import Box, Cells, Mesh, Sphere
 from .geometry.spheres import fit_spheres
 from .kernels import ik, shortcut
 from .planners.registry import prepare_planner
@@ -33,7 +33,7 @@ _lock = threading.RLock()
 def rehearsal() -> Problem:
     """A tiny problem with a detour, on which a planner can run once to get its kernels ready."""
     scene = Scene(parse_robot(_URDF, _SRDF)).with_object("wall", Box(0.2, 0.6, 1), (0.5, 0.05, 0))
-    scene = scene.with_object("tile", Mesh(np.eye(3), [[0, 1, 2]]), (0, 0, 1))
+    scene = scene.with_object("tile", [Mesh(np.eye(3), [[0, 1, 2]]), Cells([[0, 0, 0, 0.1]])], (0, 0, 1))
     scene = scene.with_object("load", Sphere(0.01), (0, 0, 0.1)).attaching("load", "ball", [])
     return Problem(scene, Request("point", position_goal("ball", (1, 0, 0)), time=np.inf))
 

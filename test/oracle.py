@@ -12,6 +12,7 @@ import numpy as np
 from scipy.interpolate import PPoly
 from scipy.spatial import ConvexHull
 from scipy.spatial.transform import Rotation
+from trimesh import Trimesh
 
 STEP = 0.001
 BLOCK = 64  # states that the broad phase treats as one
@@ -129,8 +130,9 @@ def _geometries(shape, scale=1.0, padding=0.0):
             yield fcl.Box(*[2 * half] * 3), _shift(centre), np.full(3, half)
     else:
         mean = shape.vertices.mean(axis=0)
-        lengths = np.linalg.norm(shape.vertices - mean, axis=1, keepdims=True).clip(1e-9)
-        vertices = mean + (shape.vertices - mean) * (scale + padding / lengths)
+        vertices = mean + (shape.vertices - mean) * scale
+        if padding:  # trimesh weighs each face by its angle at the vertex
+            vertices = vertices + padding * Trimesh(shape.vertices, shape.faces, process=False).vertex_normals
         middle, model = (vertices.min(axis=0) + vertices.max(axis=0)) / 2, fcl.BVHModel()
         model.beginModel(len(vertices), len(shape.faces))
         model.addSubModel(vertices - middle, np.array(shape.faces))

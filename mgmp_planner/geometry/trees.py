@@ -9,8 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..deadline import unless_late
-from ..kernels import tables
-from ..kernels.bvh import build_tree, triangle_boxes
+from ..kernels import bvh, tables
 from ..kernels.memory import Table
 from ..kernels.vectors import LANES
 from ..recent import Recent
@@ -18,6 +17,7 @@ from .poses import pose
 from .shapes import Cells, Mesh
 
 FINEST_CELL, MOST_GRID_CELLS = 0.025, 2**21
+FEW = 4096  # triangles or cells, for which the better tree, split without the Z curve, is worth its time
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,43 +36,34 @@ _by_content: WeakValueDictionary[str, Tree] = WeakValueDictionary()
 _recent: Recent[Tree] = Recent(128 * 2**20, lambda tree: 2**17 + tree.size)  # keeps them alive between scenes
 
 
-def _is_closed(vertices: Array, faces: Array) -> bool:
-    """Does every edge, named by where its ends are, belong to an even number of triangles?"""
-    bits = (vertices + np.float32(0)).view(np.uint32).astype(np.uint64)
-    names = np.zeros(len(bits), np.uint64)
-    for column in bits.T:
-        names = (names ^ column) * np.uint64(0x9E3779B97F4A7C15)
-        names ^= names >> np.uint64(29)
-    corners = names[faces] | np.uint64(1)
-    following = np.roll(corners, 1, axis=1)
-    return not np.bitwise_xor.reduce((corners * following)[corners != following], initial=np.uint64(0))
-
-
 def build(shape: Mesh | Cells, hull: Array | None = None, convex: bool = False) -> Tree:
     """`hull` holds the vertices of the shape's convex hull; `convex` says that the hull may stand for the shape."""
     fields: dict[str, Any] = {}
+    low, high = bvh.bounds_of(shape.vertices if isinstance(shape, Mesh) else shape.cubes)
     if isinstance(shape, Mesh):
-        columns = shape.vertices.T
-        low, high = np.array([c.min() for c in columns]), np.array([c.max() for c in columns])
-        vertices = np.ascontiguousarray(shape.vertices - (low + high) / 2, np.float32)
-        boxes = triangle_boxes(vertices, shape.faces)
-        fields = {"vertices": vertices, "faces": shape.faces, "closed": _is_closed(vertices, shape.faces)}
+        vertices = np.subtract(shape.vertices, (low + high) / 2, out=np.empty(shape.vertices.shape, np.float32))
+        boxes, closed = bvh.triangle_boxes(vertices, shape.faces), bvh.is_closed(vertices, shape.faces)
+        slabs = np.empty(2 * len(boxes) - 1, tables.Slab.dtype)
+        fields = {"vertices": vertices, "faces": shape.faces, "closed": closed, "slabs": slabs}
     else:
-        columns, halves = shape.cubes.T[:3], shape.cubes[:, 3]
-        low, high = np.array([(c - halves).min() for c in columns]), np.array([(c + halves).max() for c in columns])
-        boxes = np.empty((len(halves), 6), np.float32)
-        boxes[:, :3], boxes[:, 3:] = shape.cubes[:, :3] - (low + high) / 2, halves[:, None]
+        boxes = bvh.cube_boxes(shape.cubes, (low + high) / 2)
     if hull is not None:
         blocks = np.resize(hull - (low + high) / 2, (math.ceil(len(hull) / LANES), LANES, 3))
         fields |= {"hull": np.ascontiguousarray(blocks.transpose(0, 2, 1), np.float32), "hull_blocks": len(blocks)}
     nodes = tables.Node.table(2 * len(boxes) - 1)
-    build_tree(boxes, nodes)
+    keys = bvh.morton_keys(boxes, (high - low).max() / 2 + 1e-9 if len(boxes) > FEW else math.inf)
+    keys.sort()
+    bvh.build_tree(boxes, keys, nodes)
+    del boxes, keys
     extent = high - low + 0.2
     cell = max(FINEST_CELL, (extent.prod() / MOST_GRID_CELLS) ** (1 / 3), extent.max() / 512)
     grid = np.zeros(np.ceil(extent / cell).astype(int) + 1, np.float32)
     table = tables.Mesh.one(nodes=nodes, grid=grid, grid_shape=grid.shape, cell=cell, convex=convex, **fields)
+    if isinstance(shape, Mesh):
+        bvh.fit_slabs(table, len(nodes))
+    size = nodes.rows.nbytes + grid.nbytes + sum(getattr(value, "nbytes", 0) for value in fields.values())
     kind = tables.TRIANGLES if isinstance(shape, Mesh) else tables.CELLS
-    return Tree(kind, (high - low) / 2 * (1 + 1e-6), pose((low + high) / 2), table, 2 * nodes.rows.nbytes + grid.nbytes)
+    return Tree(kind, (high - low) / 2 * (1 + 1e-6), pose((low + high) / 2), table, size)
 
 
 def tree_of(shape: Mesh | Cells) -> Tree:

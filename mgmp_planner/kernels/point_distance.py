@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from ..arrays import Array
-from .bvh import TREE_STACK
+from .bvh import TREE_STACK, leaf_corners
 from .compile import helper, kernel, linked
 from .memory import Pointer
 from .spatial import norm, outside_box, point_at, rotate, to_local, xyz
-from .tables import BOX, CELLS, CONE, CYLINDER, SPHERE, Mesh, Node, Piece, stack_ints, stack_points
+from .tables import BOX, CELLS, CONE, CYLINDER, SPHERE, Mesh, Piece, stack_doubles, stack_ints, stack_points
 from .vectors import Vec3, cross, dot, item, vabs, vec3, vmax, vmin, vround, where_less
 
 
@@ -60,31 +60,37 @@ def triangle_weights(a: Vec3, b: Vec3, c: Vec3) -> tuple[float, float]:
 
 
 @helper
-def leaf_corners(mesh: Mesh, leaf: Node) -> tuple[Vec3, Vec3, Vec3]:
-    face, vertices = mesh.faces + 3 * (-1 - leaf.link), mesh.vertices
-    return point_at(vertices + 3 * face[0]), point_at(vertices + 3 * face[1]), point_at(vertices + 3 * face[2])
-
-
-@helper
-def _node_square(node: Node, point: Vec3) -> float:
-    outside = vmax(vabs(point - point_at(node.centre)) - point_at(node.half), 0.0)
-    return dot(outside, outside)
+def _node_square(piece: Piece, index: int, point: Vec3, enough: float) -> float:
+    """A lower bound on the squared distance to what a node holds."""
+    node = piece.mesh.nodes[index]
+    offset, half = point - point_at(node.centre), point_at(node.half)
+    outside = vmax(vabs(offset) - half, 0.0)
+    square = dot(outside, outside)
+    if square >= enough or piece.kind == CELLS:
+        return square
+    slab = piece.mesh.slabs[index]
+    height = dot(offset, point_at(slab.normal))
+    above, sideways = max(height - slab.high, slab.low - height, 0.0), offset - point_at(slab.normal) * height
+    beside = max(dot(sideways, sideways) - dot(vabs(sideways), half), 0.0)
+    return max(square, (above * above + beside * beside / max(dot(sideways, sideways), 1e-300)) * (1 - 1e-6))
 
 
 @helper
 def _tree_distance(piece: Piece, point: Vec3, cap: float) -> tuple[float, Vec3]:
-    mesh, stack = piece.mesh, stack_ints(TREE_STACK)
+    mesh, stack, squares = piece.mesh, stack_ints(TREE_STACK), stack_doubles(TREE_STACK)
     best, direction = cap, vec3(0.0, 0.0, 0.0)
-    stack[0], top = 0, 1
-    while top:
+    stack[0], squares[0], top = 0, 0.0, 1
+    while top and best > 0.0:
         top -= 1
         index = stack[top]
         node = mesh.nodes[index]
-        if best <= 0.0 or _node_square(node, point) >= best * best:
+        if squares[top] >= best * best:
             continue
         if node.link >= 0:
-            first_nearer = _node_square(mesh.nodes[index + 1], point) < _node_square(mesh.nodes[node.link], point)
-            stack[top + (1 if first_nearer else 0)], stack[top + (0 if first_nearer else 1)] = index + 1, node.link
+            first = _node_square(piece, index + 1, point, best * best)
+            second = _node_square(piece, node.link, point, best * best)
+            near, far = (top + 1, top) if first < second else (top, top + 1)
+            stack[near], squares[near], stack[far], squares[far] = index + 1, first, node.link, second
             top += 2
             continue
         if piece.kind == CELLS:

@@ -22,10 +22,19 @@ class Node(Struct):
     link: Index  # the second child; for a leaf, -1 - element
 
 
+class Slab(Struct):
+    """Two planes around a node's triangles. On a slanted surface they are far tighter than its box."""
+
+    normal: Annotated[Pointer[Single], 3]
+    low: Single  # along the normal, from the node's centre
+    high: Single
+
+
 class Mesh(Struct):
     """Triangles or cells, centred on their bounding box."""
 
     nodes: Pointer[Node]
+    slabs: Pointer[Slab]  # one for each node, if it holds triangles
     vertices: Pointer[Single]
     faces: Pointer[Index]
     hull: Pointer[Lanes]  # x, y and z of the convex hull's vertices, LANES at a time

@@ -8,7 +8,7 @@ import numpy as np
 from ..errors import ErrorCode, InputError, context
 from ..problem.request import Goal, JointConstraint, OrientationConstraint, PositionConstraint, Request, Seed
 from ..scene.scene import Scene
-from ..values import fields, integer, items, names, number, numbers, text
+from ..values import field, fields, integer, items, names, number, numbers, text
 from .geometry import read_frame, read_quaternion, read_shapes, read_vector
 from .state import apply_robot_state, read_joint_state
 
@@ -131,10 +131,16 @@ def _scaling(value: Any, what: str) -> float:
     return factor if 0 < factor <= 1 else 1.0
 
 
+def allowed_time(message: Any) -> float:
+    """A request's seconds, which are needed before its scene is read. As in MoveIt, none means one."""
+    seconds = number(field(message, "allowed_planning_time") or 0.0, "allowed_planning_time")
+    return seconds if seconds > 0 else 1.0
+
+
 def read_request(scene: Scene, message: Any) -> tuple[Scene, Request]:
     """The request, and the scene with its start state laid over it."""
     (
-        group, state, goals, path, planner, seconds, attempts, velocity, acceleration, references, waypoints,
+        group, state, goals, path, planner, _, attempts, velocity, acceleration, references, waypoints,
         link_speed, link, older_link, smoothness, _, _,
     ) = fields(
         message, "a motion plan request", group_name="", start_state=None, goal_constraints=(), path_constraints=None,
@@ -146,8 +152,7 @@ def read_request(scene: Scene, message: Any) -> tuple[Scene, Request]:
     del smoothness  # it tunes Pilz's blending alone
     group, planner = scene.robot.group(text(group, "group_name")), text(planner, "planner_id")
     scene = apply_robot_state(scene, state, in_request=True)
-    joint_state = state.get("joint_state") if isinstance(state, dict) else getattr(state, "joint_state", None)
-    for joint, speed in read_joint_state(joint_state)[1].items():
+    for joint, speed in read_joint_state(field(state, "joint_state"))[1].items():
         if joint in group.joints and abs(speed) > RESTING_SPEED:
             message = f"start_state has {joint} moving at {speed:.3g}; only motions from rest are supported"
             raise InputError(message, ErrorCode.START_STATE_INVALID)
@@ -156,14 +161,13 @@ def read_request(scene: Scene, message: Any) -> tuple[Scene, Request]:
         raise InputError("the request has no goal_constraints", ErrorCode.INVALID_GOAL_CONSTRAINTS)
     if planner.startswith(f"{group.name}[") and planner.endswith("]"):  # as RViz may send it
         planner = planner[len(group.name) + 1 : -1]
-    seconds = number(seconds, "allowed_planning_time")
     return scene, Request(
         group=group.name,
         goal=goals[0],
         alternatives=goals[1:],
         path_constraints=read_constraints(path, "path_constraints") if path else (),
         planner=planner or "auto",
-        time=seconds if seconds > 0 else 1.0,
+        time=allowed_time(message),
         attempts=max(integer(attempts, "num_planning_attempts"), 1),
         velocity_scaling=_scaling(velocity, "max_velocity_scaling_factor"),
         acceleration_scaling=_scaling(acceleration, "max_acceleration_scaling_factor"),

@@ -65,7 +65,7 @@ class Trajectory:
 
     def slowed(self, factor: float) -> "Trajectory":
         """The same curve, taking `factor` times as long."""
-        steps = np.round(np.diff(self.nanoseconds) * factor).astype(np.int64)
-        nanoseconds = np.concatenate([[0], steps.cumsum()])
-        rate = self.nanoseconds[-1] / nanoseconds[-1]
-        return Trajectory(self.joints, nanoseconds, self.knots * [[1.0], [rate], [rate * rate]])
+        steps = np.ceil(np.diff(self.nanoseconds) * factor).astype(np.int64)
+        rates = np.diff(self.nanoseconds) / steps  # rounding to nanoseconds gives each length of step its own
+        powers = np.append(rates, rates[-1])[:, None, None] ** np.arange(3)[:, None]
+        return Trajectory(self.joints, np.append(0, steps.cumsum()), self.knots * powers)
