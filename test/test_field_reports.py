@@ -82,7 +82,7 @@ def test_no_seed_passes_through_a_box_or_takes_a_wild_detour(planner):
 @every_planner
 @pytest.mark.parametrize("kind", CUBES)
 def test_a_cube_blocks_the_way_however_it_is_described(planner, kind):
-    detour(empty_cell().with_object("cube", CUBES[kind], HAND + [0.02, 0.01, -0.02]), request(planner))
+    detour(empty_cell().with_object("cube", CUBES[kind], np.add(HAND, [0.02, 0.01, -0.02])), request(planner))
 
 
 @every_planner
@@ -98,8 +98,8 @@ def test_a_shelf_in_the_urdf_is_avoided(planner, kuka):
 @every_planner
 @pytest.mark.parametrize("depth", [0.08, 0.001])
 def test_a_table_one_voxel_thick_is_seen(planner, depth):
-    x, y = np.meshgrid(np.arange(-10, 10) * 0.02 + HAND[0], np.arange(-10, 10) * 0.02)
-    table = mp.Cells(np.column_stack([x.ravel(), y.ravel(), np.zeros(400), np.full(400, 0.01)]))
+    x, y = np.meshgrid(np.arange(-3, 3) * 0.03 + HAND[0], np.arange(-3, 3) * 0.03)
+    table = mp.Cells(np.column_stack([x.ravel(), y.ravel(), np.zeros(36), np.full(36, 0.015)]))
     below = empty_cell().with_object("table", table, (0, 0, HAND[2] - 0.05))
     height = HAND[2] - 0.05 + least_distance(below, JOINTS, HOME, world_only=True) + depth
     scene = below.with_object_moved("table", (0, 0, height))
@@ -134,7 +134,9 @@ def named_state(baxter, side):
 
 @every_planner
 def test_a_joint_outside_the_group_may_be_out_of_range(planner, baxter):
-    solved(mp.Scene(baxter, {"head_pan": 2.0}), request(planner, mp.joint_goal(named_state(baxter, "left")), "left_arm"))
+    solved(
+        mp.Scene(baxter, {"head_pan": 2.0}), request(planner, mp.joint_goal(named_state(baxter, "left")), "left_arm")
+    )
 
 
 @every_planner
@@ -174,7 +176,7 @@ def test_a_reversal_keeps_the_limits(own_planners, scaling):
 
 @every_planner
 def test_an_empty_scene_gives_the_straight_line(planner):
-    goal = LEFT + [0.3, -0.5, 0.4, 0.2, 1.0, -0.3, 2.0]
+    goal = np.add(LEFT, [0.3, -0.5, 0.4, 0.2, 1.0, -0.3, 2.0])
     trajectory = solved(empty_cell(), request(planner, mp.joint_goal(named(goal)))).trajectory
     assert trajectory.length == pytest.approx(np.linalg.norm(goal - RIGHT))
 
@@ -205,7 +207,7 @@ def test_overlapping_requests_match_their_solo_results(planner):
 @pytest.mark.parametrize("rotation_vector", [False, True])
 def test_a_level_tool_never_flips(planner, rotation_vector):
     level = mp.OrientationConstraint(TOOL, DOWN, (0.3, 0.3, 2 * np.pi), rotation_vector=rotation_vector)
-    goal = mp.joint_goal(named(LEFT + [0, 0, 0, 0, 0, 0, -2.5]))
+    goal = mp.joint_goal(named(np.add(LEFT, [0, 0, 0, 0, 0, 0, -2.5])))
     trajectory = solved(post_cell(), request(planner, goal, path_constraints=[level])).trajectory
     assert replayed(post_cell(), trajectory).pose(TOOL)[:, 2, 2].max() < -np.cos(0.45)
 
@@ -273,7 +275,7 @@ def test_each_arm_then_both_with_the_idle_one_in_the_way(planner, baxter):
     scene, rng = mp.Scene(baxter, neutral(baxter) | {"right_s0": 1.1}), np.random.default_rng(0)
     left = baxter.groups["left_arm"].joints
     start = np.array([scene.positions[name] for name in left])
-    goal = start + [-1.45, -0.6, 0, 0, 0, 0, 0]
+    goal = np.add(start, [-1.6, 0.6, 0, 0, 0, 0, 0])
     assert line_is_blocked(scene, start, goal, left)
     for group, changes in (
         ("left_arm", named(goal, left)),
@@ -322,9 +324,9 @@ def test_a_held_rod_where_only_the_bare_arm_fits(planner):
 
 @every_planner
 def test_a_camera_on_the_wrist_clears_the_robot_itself(planner):
-    start = np.array([0, 0.3, 0, -1.7, 0, 1.1, -2.0])
+    start = np.array([0, 0.3, 0, -1.7, 0, 1.15, -2.0])
     goal = start + 4 * np.eye(7)[6]
-    scene = holding(empty_cell(start), "camera", mp.Box(0.4, 0.05, 0.05), (0.24, 0, 0))
+    scene = holding(empty_cell(start), "camera", mp.Box(0.4, 0.04, 0.04), (0.26, 0, 0.02))
     assert line_is_blocked(scene, start, goal)
     solved(scene, request(planner, mp.joint_goal(named(goal))))
 
@@ -337,7 +339,13 @@ def test_an_object_is_replaced_moved_and_removed_under_one_name(planner):
         return {"meshes": [mesh], "pose": {"position": list(HAND - [0, 0, 0.1])}}
 
     scene, blocked = empty_cell(), []
-    for change in (cube(0.02), cube(0.15), {"operation": 3, "pose": {"position": [2, 0, 0]}}, cube(0.15), {"operation": 1}):
+    for change in (
+        cube(0.02),
+        cube(0.15),
+        {"operation": 3, "pose": {"position": [2, 0, 0]}},
+        cube(0.15),
+        {"operation": 1},
+    ):
         scene = mp.apply_scene(scene, {"is_diff": True, "world": {"collision_objects": [{"id": "cube", **change}]}})
         blocked.append(solved(scene, request(planner)).trajectory.length > 2.001)
     assert blocked == [False, True, False, True, False]

@@ -94,7 +94,7 @@ def test_the_objective_s_gradient_matches_finite_differences():
 )
 def test_the_response_names_the_start(planner, starts, origin):
     asked = request(planner, seeds=[mp.Seed(JOINTS, [RIGHT, HOME * 0.2, LEFT])])
-    response = solved(post_cell(), asked, starts=starts)
+    response = solved(empty_cell().with_object("ball", mp.Sphere(0.1), (0.62, 0, 0.36)), asked, starts=starts)
     assert response.planner == planner and response.message.endswith(origin)
 
 
@@ -180,8 +180,7 @@ def test_a_cost_keeps_a_cup_nearly_upright(planner):
 @pytest.mark.parametrize("slope", [None, 3.0])
 def test_a_constraint_of_one_s_own_holds_between_waypoints(planner, slope):
     def short_reach(space, states):
-        x, y = space.pose(TOOL, states)[:, :2, 3].T
-        return 0.45 - x
+        return 0.45 - space.pose(TOOL, states)[:, 0, 3]
 
     response = solved(empty_cell(), request(planner, path_constraints=[mp.CustomConstraint(short_reach, slope)]))
     assert 0.3 < replayed(empty_cell(), response.trajectory).pose(TOOL)[:, 0, 3].max() <= 0.45 + 1e-6

@@ -91,7 +91,9 @@ def test_frames_and_subframes(planner):
     peg, tip = scene.frame_pose(TOOL) @ mp.pose((0, 0, 0.06)), mp.pose_from_rpy((0, 0.01, 0.05), (0.3, 0, 0))
     scene = scene.with_object("peg", mp.Cylinder(0.1, 0.01), peg, {"tip": tip}).attaching("peg", TOOL)
     hole = mp.pose_from_rpy((0, 0, 0.1), (3.0, 0, 0))
-    scene = scene.with_object("part", mp.Box(0.1, 0.1, 0.1), mp.pose_from_rpy((0.4, 0.5, 0.2), (0, 0, 1)), {"hole": hole})
+    scene = scene.with_object(
+        "part", mp.Box(0.1, 0.1, 0.1), mp.pose_from_rpy((0.4, 0.5, 0.2), (0, 0, 1)), {"hole": hole}
+    )
     solved(scene, request(planner, mp.pose_goal("peg/tip", np.eye(4), "part/hole")))
     scene = replace(scene, frames={"bench": mp.pose_from_rpy((0.5, 0.3, 0.5), (0, 0, 2))})
     solved(scene, request(planner, mp.position_goal("peg", (0.1, 0, 0), "bench")))
@@ -106,7 +108,7 @@ def test_a_frame_on_the_arm_moves_with_it(planner):
 
 @every_planner
 def test_a_pose_goal_takes_the_posture_that_makes_the_motion_short(planner):
-    goal = RIGHT + [0.2, 0.1, -0.2, 0.2, 0.3, -0.2, 0.1]
+    goal = np.add(RIGHT, [0.2, 0.1, -0.2, 0.2, 0.3, -0.2, 0.1])
     response = solved(empty_cell(), request(planner, mp.pose_goal(TOOL, tool_pose(goal))))
     assert response.trajectory.length <= np.linalg.norm(goal - RIGHT)
 
@@ -114,7 +116,7 @@ def test_a_pose_goal_takes_the_posture_that_makes_the_motion_short(planner):
 @every_planner
 def test_a_pose_goal_moves_the_elbow_out_of_an_obstacle(planner):
     elbow = Posture(empty_cell(), JOINTS, LEFT).pose("lbr_link_4")[0, :3, 3]
-    scene = empty_cell().with_object("lamp", mp.Sphere(0.04), elbow + [0, 0, 0.06])
+    scene = empty_cell().with_object("lamp", mp.Sphere(0.04), np.add(elbow, [0, 0, 0.06]))
     assert contact(scene, JOINTS, LEFT)
     solved(scene, request(planner, GOALS["pose"]))
 
@@ -150,7 +152,9 @@ def test_constraints_are_judged_as_the_checker_judges_them(seed):
         mp.JointConstraint(str(rng.choice([*space.joints, mimic])), rng.choice([0, 6.2]), *rng.uniform(0, 0.6, 2)),
     ):
         ours = ConstraintSet(space, [constraint])
-        assert [not ours.fault(q) for q in states] == [holds(constraint, Posture(scene, space.joints, q)) for q in states]
+        assert [not ours.fault(q) for q in states] == [
+            holds(constraint, Posture(scene, space.joints, q)) for q in states
+        ]
 
 
 PATH_CONSTRAINTS = {

@@ -62,10 +62,12 @@ def descend(problem: Problem, method: Method, route: Array, until: float, gently
     """
     with problem.stage("optimise"):
         objective = Objective(problem, route, 1.5 if gently else 1.0)
-        controls = objective.first
+        controls = last_free = objective.first
         for round_ in range(int(gently), ROUNDS):
             for iterate, cost in method.iterate(objective, controls, round_):
                 controls = iterate
+                if gently and problem.looks_free(curve(controls, 2)):
+                    last_free = controls
                 if problem.watcher:
                     problem.watcher(Progress(method.name, curve(controls, 4)[None], np.array([cost])))
                 if time.monotonic() > until or problem.budget.cancelled:
@@ -75,8 +77,11 @@ def descend(problem: Problem, method: Method, route: Array, until: float, gently
             if depth < 0 and (place := problem.blocked_at(spline(controls), 2)) is None:
                 problem.found_first_path()
                 return controls
-            if time.monotonic() > until or (round_ and depth > (HOPELESS if round_ < LAST_CHANCE + gently else 0)):
+            stuck = round_ and depth > (HOPELESS if round_ < LAST_CHANCE + gently else 0)
+            if time.monotonic() > until or (stuck and not gently):
                 break
             if depth < 0:
                 objective.watch(np.append(_tight_places(objective, controls), [place]))
+            if stuck or (gently and round_ > LAST_CHANCE):  # it has cut through something, which was cheaper
+                controls = last_free
     return None

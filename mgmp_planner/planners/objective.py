@@ -53,6 +53,7 @@ class Objective:
     """Smoothness, which comes to about the length, plus each term times its weight, integrated along the path."""
 
     def __init__(self, problem: Problem, route: Array, fineness: float = 1.0) -> None:
+        route = problem.space.arm.chain.states(route)
         self.problem, self.length = problem, max(path_length(route), 1e-6)
         self.pieces = round(fineness * min(max(math.ceil(self.length / SPACING), FEWEST_PIECES), MOST_PIECES))
         self.spline = spline_of(self.pieces)

@@ -35,10 +35,13 @@ class Start(NamedTuple):
     route: Array
     origin: str  # for the response's message
     valid: bool = False  # proved so; then nothing worse is returned
+    gently: bool = False  # it already goes a chosen way, which a coarse first round could lose
 
 
-def _given(problem: Problem, route: Array, origin: str) -> Start:
-    return Start(route, origin, problem.blocked_at(route, extra=0.0) is None)
+def _given(problem: Problem, route: Array, origin: str) -> list[Start]:
+    if problem.blocked_at(route, extra=0.0) is None:
+        return [Start(route, origin, valid=True, gently=True)]
+    return [Start(route, origin, gently=True), Start(route, origin)]
 
 
 def _remember(problem: Problem, waypoints: Array) -> None:
@@ -47,26 +50,28 @@ def _remember(problem: Problem, waypoints: Array) -> None:
 
 
 def _last(problem: Problem) -> list[Start]:
-    """The newest answer with like ends, bent evenly to reach the new ones."""
+    """The newest answer with like ends, joined to the new ones or, if that is blocked, bent evenly to reach them."""
     for old in _answers.find((problem.scene.robot, problem.request.group)) or ():
         goal = problem.goals[np.linalg.norm(problem.goals - old[-1], axis=1).argmin()]
         if np.abs(old[[0, -1]] - [problem.start, goal]).max() <= LIKE:
-            route = old + np.linspace(problem.start - old[0], goal - old[-1], len(old))
-            route[0], route[-1] = problem.start, goal
+            if not problem.looks_free(route := np.concatenate([[problem.start], old, [goal]])):
+                route = old + np.linspace(problem.start - old[0], goal - old[-1], len(old))
+                route[0], route[-1] = problem.start, goal
             route = route.clip(problem.space.lower, problem.space.upper)
-            return [_given(problem, route, "the last answer to a like request")]
+            return _given(problem, route, "the last answer to a like request")
     return []
 
 
 def _starts(problem: Problem, kind: str, endless: bool) -> Iterator[Start]:
     if kind == "seed":
-        seeds = [_given(problem, seed, "the request's seed") for seed in problem.seeds]
+        seeds = [start for seed in problem.seeds for start in _given(problem, seed, "the request's seed")]
         yield from sorted(seeds, key=lambda seed: (not seed.valid, problem.cost(seed.route)))
     elif kind == "last":
         yield from _last(problem)
     elif kind == "line":
         line = np.array([problem.start, problem.goals[0]])
-        yield Start(line, "the straight line", problem.looks_free(line) and problem.blocked_at(line) is None)
+        free = problem.looks_free(line) and problem.blocked_at(line) is None
+        yield Start(line, "the straight line", valid=free, gently=free)
     else:
         routes = itertools.islice(guesses(problem), None if endless else problem.settings.guesses)
         yield from (Start(route, f"guess {number}") for number, route in enumerate(routes, 1))
@@ -75,7 +80,7 @@ def _starts(problem: Problem, kind: str, endless: bool) -> Iterator[Start]:
 def _paths_from(problem: Problem, method: Method, start: Start, until: float) -> Iterator[tuple[float, Path]]:
     """With their costs: the optimiser's result, if it has one, and the start itself, if it is valid."""
     note, best = f"from {start.origin}", start.valid and len(start.route) == 2 and not problem.costs
-    if not best and (controls := descend(problem, method, start.route, until, start.valid)) is not None:
+    if not best and (controls := descend(problem, method, start.route, until, start.gently)) is not None:
         yield problem.cost(curve(controls)), Path(controls, note=note, weighed=True)
     if start.valid:
         yield problem.cost(start.route), Path(start.route, note=note if best else f"{note}, which it left as it was")
