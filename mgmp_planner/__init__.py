@@ -25,6 +25,7 @@ _EXPORTS = {
     "problem.space": "Space",
     "robot.load": "bundled_robot load_robot",
     "robot.model": "Robot",
+    "route_repair": "repair",
     "scene.scene": "Scene",
     "settings": "Settings",
     "trajectory.trajectory": "Trajectory",
@@ -60,6 +61,7 @@ if TYPE_CHECKING:
     from .problem.space import Space
     from .robot.load import bundled_robot, load_robot
     from .robot.model import Robot
+    from .route_repair import repair
     from .scene.scene import Scene
     from .settings import Settings
     from .trajectory.trajectory import Trajectory

@@ -6,6 +6,7 @@ import textwrap
 from collections import Counter
 
 from .bench.table import table
+from .planners.mgmp import fits_for
 from .robot.advice import advice
 from .robot.assumed import REASONS, needless_pairs
 from .robot.model import Joint, Robot
@@ -33,7 +34,7 @@ def _files(robot: Robot, files: RobotFiles) -> str:
 
 
 def _priors(robot: Robot, group: str, settings: Settings) -> str:
-    return "none"
+    return ", ".join(fit.path.name for fit in fits_for(robot, group, settings)) or "none"
 
 
 def _groups(robot: Robot, settings: Settings) -> str:

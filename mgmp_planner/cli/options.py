@@ -9,6 +9,7 @@ from ..errors import InputError, context
 from ..settings import SETTINGS, Settings
 
 if TYPE_CHECKING:
+    from ..parallel import Workers
     from ..pipeline import Response
     from ..robot.model import Robot
     from ..robot.sources import RobotFiles
@@ -79,6 +80,18 @@ def settings_from(arguments: argparse.Namespace) -> Settings:
                 raise InputError(f"its format, version {version}, is not one that this release reads")
             settings = settings.changed(saved)
     return settings.changed({name: value for name in SETTINGS if (value := getattr(arguments, name)) is not None})
+
+
+def add_worker_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("workers").add_argument
+    add("--workers", type=int, default=0, metavar="N", help="processes. Default: one for each core")
+    add("--ray", default="", metavar="ADDRESS", help="a Ray cluster to use instead; each node needs this package")
+
+
+def workers_from(arguments: argparse.Namespace) -> "Workers":
+    from ..parallel import Workers
+
+    return Workers(arguments.workers, arguments.ray)
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:

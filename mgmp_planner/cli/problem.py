@@ -3,7 +3,7 @@
 import argparse
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -32,6 +32,10 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
     pose = "a goal for a hand: [LINK] X Y Z, then nothing, ROLL PITCH YAW or QX QY QZ QW; repeat it for each hand"
     add("--pose", nargs="+", action="append", metavar="VALUE", help=pose)
     add("--frame", metavar="NAME", help="the link or object that --pose is relative to")
+    add_scaling_options(add)
+
+
+def add_scaling_options(add: Callable[..., object]) -> None:
     for what in ("velocity", "acceleration"):
         add(f"--{what}-scaling", type=float, metavar="X", help=f"the share of the {what} limits to use")
 

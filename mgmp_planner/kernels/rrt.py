@@ -31,6 +31,9 @@ CONSTRAINED = 0.6  # times the step: the longest edge under path constraints
 
 class Sampler(Struct):
     step: float  # the longest edge towards a sample
+    longest: float  # no state is added through which a route would be longer than this
+    start: Pointer[float]
+    goal: Pointer[float]
     drawn: int
     began: float  # on the monotonic clock
     ended: float
@@ -84,6 +87,8 @@ def extend_tree(w: World, sampler: Sampler, tree: Tree, index: int, target: Poin
     if w.constraint_count:
         return _extend_within_constraints(w, tree, index, target, CONSTRAINED * sampler.step)
     interpolate(origin, target, min(1.0, step / away), w.dof, q)
+    if distance(sampler.start, q, w.dof) + distance(q, sampler.goal, w.dof) > sampler.longest:
+        return -1
     load_edge(w, origin, q, 1.0)
     if blocked_lanes(w, ALL_LANES, ANY_HIT, SEARCH_EXTRA):
         return -1
@@ -173,6 +178,7 @@ def search(w: World, sampler: Sampler, trees: Pointer[Tree], route: Array, goals
     `route` leads from the start to one of the goals, and may be blocked.
     """
     sampler.began, path = sampler.began or now(), route[:0]
+    sampler.start, sampler.goal = data(route), data(route) + (len(route) - 1) * w.dof
     if trees[0].count == 0 or max(trees[0].count, trees[1].count) == trees[0].capacity:
         path = route if _plant(w, trees, route, goals) else path
     for sample in range(samples):
@@ -182,6 +188,7 @@ def search(w: World, sampler: Sampler, trees: Pointer[Tree], route: Array, goals
         side = 1 - sampler.drawn if retreat else int(trees[1].count <= trees[0].count)
         tree, other = trees[side], trees[1 - side]
         sampler.drawn += 1
+        w.work += 1
         if retreat or uniform(w.random) < SLIDE_SHARE:
             new = _grow_by_sliding(w, sampler, tree, retreat)
         else:

@@ -119,7 +119,7 @@ def constraints_message(constraints: Sequence[Constraint]) -> Message:
     return message
 
 
-def _seed_message(seed: Seed) -> Message:
+def seed_message(seed: Seed) -> Message:
     points = [{"positions": q} for q in seed.waypoints.tolist()]
     return {"joint_trajectory": [{"joint_names": list(seed.joints), "points": points}]}
 
@@ -141,6 +141,6 @@ def request_message(request: Request) -> Message:
         "start_state": {"joint_state": start, "is_diff": True} if request.start else None,
         "goal_constraints": [constraints_message(goal) for goal in (request.goal, *request.alternatives)],
         "path_constraints": constraints_message(request.path_constraints),
-        "reference_trajectories": list(map(_seed_message, request.seeds)),
+        "reference_trajectories": list(map(seed_message, request.seeds)),
     }
     return {key: value for key, value in message.items() if value}

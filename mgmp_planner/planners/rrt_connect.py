@@ -11,12 +11,12 @@ from .taut import cleared, pulled
 SHORTCUTS, PULLS = 80, 8
 
 
-def smoothed(problem: Problem, route: Array, pulls: int = PULLS) -> Array | None:
+def smoothed(problem: Problem, route: Array, pulls: int = PULLS, pull: float = 0.2) -> Array | None:
     """Control points of a proved spline near a route. A straight route that has its margin stays straight."""
-    if len(route) == 2 and problem.blocked_at(route) is None:
+    if len(route) == 2 and problem.blocked_at(route, extra=0.5 * problem.settings.margin) is None:
         return route
     with problem.stage("optimise"):
-        return cleared(problem, pulled(problem, route, pulls))
+        return cleared(problem, pulled(problem, route, pulls, pull))
 
 
 def plan(problem: Problem) -> Iterator[Path]:

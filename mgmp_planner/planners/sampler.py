@@ -1,5 +1,6 @@
 """Drives the compiled RRT-Connect search in slices, so that Ctrl-C works and more goals can be added."""
 
+import math
 import threading
 import time
 from functools import reduce
@@ -38,9 +39,11 @@ def _trees(dof: int) -> Table[Tree]:
 class Search:
     """One RRT-Connect search in a world: the problem's, or a limb's. `route` ends at a goal and may be blocked."""
 
-    def __init__(self, problem: Problem, world: Table[World], route: Array, goals: Array | None = None) -> None:
+    def __init__(
+        self, problem: Problem, world: Table[World], route: Array, goals: Array | None = None, longest: float = math.inf
+    ) -> None:
         self.world, self.route, self.goals = world, route, route[-1:] if goals is None else goals
-        self.sampler = rrt.Sampler.table([(problem.settings.sampler_step, 0, 0.0, 0.0)])
+        self.sampler = rrt.Sampler.table([(problem.settings.sampler_step, longest, 0, 0, 0, 0.0, 0.0)])
         self.trees = _trees(route.shape[1])
 
     def run(self, samples: int = SLICE) -> Array | None:

@@ -6,7 +6,9 @@ from functools import cache
 import numpy as np
 
 from ..arrays import Array
+from ..kernels.memory import Table
 from ..kernels.shortcut import path_length, resample
+from ..kernels.tables import World
 from ..kernels.tighten import pull_taut, push_clear
 from ..problem.problem import Problem
 from ..trajectory.smoothing import spline
@@ -29,12 +31,15 @@ def spline_metric(count: int) -> tuple[Array, Array]:
     return np.append(0.0, spans.cumsum()) / spans.sum(), compliance
 
 
-def pulled(problem: Problem, route: Array, steps: int, pull: float = 0.2) -> Array:
-    """Control points of a shorter spline near the route. It may graze obstacles until it is `cleared`."""
+def pulled(problem: Problem, route: Array, steps: int, pull: float = 0.2, world: Table[World] | None = None) -> Array:
+    """Control points of a shorter spline near the route. It may graze obstacles until it is `cleared`.
+
+    With a limb's `world`, the route is that limb's.
+    """
     pieces = 4 * min(max(math.ceil(path_length(route) / SPACING / 4), 3), 24)
     shares, compliance = spline_metric(pieces + 2)
     controls = resample(route, shares)
-    pull_taut(problem.world, controls, shares, compliance, problem.settings.margin, pull, steps)
+    pull_taut(world or problem.world, controls, shares, compliance, problem.settings.margin, pull, steps)
     return controls
 
 
