@@ -160,7 +160,9 @@ def _plant(w: World, trees: Pointer[Tree], route: Array, goals: Array) -> bool:
     for side in range(2):
         here, stride = data(route) + side * last * dof, -dof if side else dof
         node = add_node(trees[side], here, dof, -1, CHECKED)
-        while trees[0].count + trees[1].count <= last and edge_free(w, here, here + stride, False):
+        while trees[0].count + trees[1].count <= min(last, trees[0].capacity // 2):
+            if (node & 63 == 63 and out_of_time(w)) or not edge_free(w, here, here + stride, False):
+                break
             here = here + stride
             node = add_node(trees[side], here, dof, node, CHECKED)
         if trees[0].count > last:

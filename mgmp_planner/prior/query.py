@@ -48,10 +48,8 @@ class Query:
         self.limbs: list[_Part] = []
         if len(problem.limbs) == len(fit.limbs):
             for index, (limb, (own, world)) in enumerate(zip(space.arm.limbs, problem.limbs, strict=True)):
-                worlds, one = (world, limb.alone(observer.world, *limits)), slice(index, index + 1)
-                objective = Objective(
-                    prior, columns[one] - own.start, signs[one], self.ends[:, own], limits[:, own], worlds
-                )
+                worlds, joints = (world, limb.alone(observer.world, *limits)), columns[[index]] - own.start
+                objective = Objective(prior, joints, signs[[index]], ends[:, own], limits[:, own], worlds)
                 self.limbs.append(_Part(own, objective, proposer.of_limb(index)))
 
     @property

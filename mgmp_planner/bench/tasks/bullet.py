@@ -5,12 +5,24 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
+from xml.etree import ElementTree
 
 from ...extras import import_extra
 from ...geometry.poses import quaternion
 from ...geometry.shapes import Box, Mesh
 from ...robot.model import Robot
 from ...scene.scene import Scene
+
+_INERTIAL = '<inertial><mass value="1"/><inertia ixx="1" ixy="0" ixz="0" iyy="1" iyz="0" izz="1"/></inertial>'
+
+
+def _for_bullet(robot: Robot) -> bytes:
+    """PyBullet warns of each link without a mass, and refuses a material that is declared twice."""
+    root = ElementTree.fromstring(robot.urdf)
+    root[:] = [*root.findall("link"), *root.findall("joint")]
+    for link in root.findall("link"):
+        link[:] = [*link.findall("collision"), ElementTree.fromstring(_INERTIAL)]
+    return ElementTree.tostring(root)
 
 
 @cache
@@ -19,7 +31,7 @@ def _simulation(robot: Robot) -> tuple[Any, int, dict[str, int], list[int]]:
     bullet = import_extra("pybullet", "peers")
     client = import_extra("pybullet_utils.bullet_client", "peers").BulletClient(bullet.DIRECT)
     with tempfile.TemporaryDirectory() as folder:
-        (urdf := Path(folder, "robot.urdf")).write_text(robot.urdf, "utf-8")
+        (urdf := Path(folder, "robot.urdf")).write_bytes(_for_bullet(robot))
         body = client.loadURDF(str(urdf), useFixedBase=True)
     joints = {client.getJointInfo(body, index)[1].decode(): index for index in range(client.getNumJoints(body))}
     return client, body, joints, []
