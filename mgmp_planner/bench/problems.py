@@ -24,6 +24,10 @@ class ProblemFiles(NamedTuple):
     scene: Path
     request: Path
 
+    @property
+    def response_name(self) -> Path:
+        return Path(self.set, f"response{self.number}.json")
+
 
 class Result(NamedTuple):
     files: ProblemFiles
@@ -59,7 +63,7 @@ def run_problems(
         except InputError as error:
             _log.error("%s", error)
             results.append(Result(files, Response(error.code, str(error)), True))
-        write_response(out / files.set / f"response{files.number}.json", results[-1].response)
+        write_response(out / files.response_name, results[-1].response)
     return results
 
 

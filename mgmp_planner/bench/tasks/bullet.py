@@ -17,11 +17,12 @@ _INERTIAL = '<inertial><mass value="1"/><inertia ixx="1" ixy="0" ixz="0" iyy="1"
 
 
 def _for_bullet(robot: Robot) -> bytes:
-    """PyBullet warns of each link without a mass, and refuses a material that is declared twice."""
+    """PyBullet warns of each link without a mass, and cannot read very long lines."""
     root = ElementTree.fromstring(robot.urdf)
     root[:] = [*root.findall("link"), *root.findall("joint")]
     for link in root.findall("link"):
         link[:] = [*link.findall("collision"), ElementTree.fromstring(_INERTIAL)]
+    ElementTree.indent(root)
     return ElementTree.tostring(root)
 
 

@@ -45,8 +45,6 @@ def chosen_methods(words: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def run_task(run: Run, workers: Workers) -> dict[str, list[Outcome]]:
-    if run.task not in TASKS:
-        raise unknown("task", run.task, TASKS)
     jobs = [(run, index) for index in range(run.scenes or TASKS[run.task].scenes)]
     scenes = tqdm(workers.map(_scene_outcomes, jobs), run.task, len(jobs), False, unit="scene", disable=None)
     rows = [row for scene in scenes for row in scene]
