@@ -6,9 +6,11 @@ MAX_OBJECTS = 200_000  # shapes in a scene
 MAX_TRIANGLES = 10_000_000  # in one mesh
 MAX_CELLS = 20_000_000  # occupied, in an octomap
 MAX_MATRIX_NAMES = 5_000  # in an allowed collision matrix
+MAX_HELD = 200  # attached objects
 MAX_LINKS = 2_000
 MAX_LENGTH = 1e7  # metres or radians, for any coordinate or size
 MAX_FILE_BYTES = 512 * 2**20
+MAX_FILE_FIELDS = 30_000_000  # fields and lists in a YAML or JSON file; each costs about 100 bytes once parsed
 MAX_NESTING = 64
 MAX_ALIASED_VALUES = 5_000_000  # that a YAML file's aliases stand for
 

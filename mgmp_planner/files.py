@@ -12,7 +12,7 @@ from typing import Any
 
 import yaml
 
-from .bounds import MAX_ALIASED_VALUES, MAX_FILE_BYTES, MAX_NESTING, require_at_most
+from .bounds import MAX_ALIASED_VALUES, MAX_FILE_BYTES, MAX_FILE_FIELDS, MAX_NESTING, require_at_most
 from .errors import InputError, context
 
 _NULLS = frozenset(("", "~", "null", "Null", "NULL"))
@@ -121,9 +121,12 @@ def read_mapping(path: Path | str) -> dict[str, Any]:
     gc.disable()  # on a large file the collector takes longer than the parser, and finds nothing
     with context(str(path)):
         try:
+            require_at_most(sum(map(content.count, b":[{")), MAX_FILE_FIELDS, "fields and lists")
             document = json.loads(content, object_pairs_hook=_without_repeats) if is_json else _parse_yaml(content)
         except (yaml.YAMLError, ValueError, RecursionError) as error:
             raise InputError(" ".join(str(error).replace('in "<byte string>",', "at").split())) from error
+        except MemoryError:
+            raise InputError("it does not fit in memory") from None
         finally:
             if collecting:
                 gc.enable()

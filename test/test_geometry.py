@@ -84,5 +84,5 @@ def test_each_mesh_format_gives_the_same_solid(tmp_path, suffix):
 
 def test_the_scale_benchmark_solves_every_case():
     report = scale_table([0.01])
-    assert all(case in report for case in ("10 objects", "5,000 triangles", "10,000 cells"))
-    assert not any(code.name in report for code in mp.ErrorCode)
+    assert all(case in report for case in ("10 objects", "5,000 triangles", "10,000 cells", "pose goal"))
+    assert not any(code.name in report for code in mp.ErrorCode) and "solved" not in report

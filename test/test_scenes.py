@@ -1,7 +1,5 @@
 """Scenes, diffs and scene files, with the meanings that MoveIt gives them."""
 
-import struct
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -23,23 +21,14 @@ from planner_cases import (
     tool_pose,
 )
 from random_problems import random_pose, random_shape, random_state
+from sample_inputs import NEW_FORMAT, OLD_FORMAT, QUARTER, at, ball, octomap_diff, octree
 
 import mgmp_planner as mp
 from mgmp_planner.robot.load import parse_robot
 from mgmp_planner.scene import objects
 
 ADD, REMOVE, APPEND, MOVE = range(4)
-QUARTER = [0, 0, 0.5**0.5, 0.5**0.5]
 HAND = tool_pose(HOME)[:3, 3]
-
-
-def at(x=0.0, y=0.0, z=0.0, turn=(0, 0, 0, 1)):
-    return {"position": {"x": x, "y": y, "z": z}, "orientation": dict(zip("xyzw", turn, strict=True))}
-
-
-def ball(name, pose=None, shape_pose=None, radius=0.1, **fields):
-    shapes = {"primitives": [{"type": 2, "dimensions": [radius]}], "primitive_poses": [shape_pose or at()]}
-    return {"id": name, "pose": pose or at(), **shapes, **fields}
 
 
 def diff(scene, *changes, **fields):
@@ -258,32 +247,6 @@ def test_a_robot_inside_a_closed_mesh_is_free_as_in_moveit():
         assert solved(scene, request(planner, mp.joint_goal({"x": 1, "y": 0}))).trajectory.length < 1.1
 
 
-def octree(cells, binary, corner=(-32768,) * 3, size=65536):
-    """OctoMap's stream for cubes given as (x, y, z, edge) in voxels. An odd corner's empty neighbours are free."""
-    half = size // 2
-    corners = [tuple(corner[k] + half * (child >> k & 1) for k in range(3)) for child in range(8)]
-    inside = [{c for c in cells if all(0 <= c[k] - low[k] < half for k in range(3))} for low in corners]
-    codes = [
-        2 if (*low, half) in held else 3 if held else sum(low) % 2 for low, held in zip(corners, inside, strict=True)
-    ]
-    deeper = [
-        octree(held, binary, low, half) if code == 3 else b""
-        for low, held, code in zip(corners, inside, codes, strict=True)
-    ]
-    if binary:
-        return struct.pack("<H", sum(code << 2 * child for child, code in enumerate(codes))) + b"".join(deeper)
-    leaves = [b"", struct.pack("<fB", -2.0, 0), struct.pack("<fB", 0.8, 0), b""]
-    mask = sum(bool(code) << child for child, code in enumerate(codes))
-    return struct.pack("<fB", 3.5, mask) + b"".join(
-        leaves[code] + more for code, more in zip(codes, deeper, strict=True)
-    )
-
-
-def octomap_diff(data, binary, **outer):
-    tree = {"id": "OcTree", "binary": binary, "resolution": 0.05, "data": np.frombuffer(data, np.int8).tolist()}
-    return {"is_diff": True, "world": {"octomap": {"octomap": tree, **outer}}}
-
-
 def with_octomap(scene, cells, binary, **outer):
     return mp.apply_scene(scene, octomap_diff(octree(cells, binary), binary, **outer))
 
@@ -337,44 +300,6 @@ def test_only_contacts_of_what_the_group_moves_count():
     scene = mp.Scene(parse_robot(urdf, '<robot><group name="arm"><joint name="lift"/></group></robot>'))
     assert not touching(scene.with_object("floor", mp.Box(2, 2, 0.1)))
     assert touching(scene.with_positions({"lift": -0.9})) == {("l1", "l0")}
-
-
-NEW_FORMAT = """kitchen
-* tall shelf
-1 0 0
-0 0 0.70710678 0.70710678
-2
-box
-0.1 0.2 0.3
-0.5 0 0
-0 0 0 1
-0 0 0 0
-cylinder
-0.05 0.4
-0 0 1
-0 0 0 1
-1 0 0 1
-1
-top
-0 0 2
-0 0 0 1
-* tile
-0 0 0
-0 0 0 1
-1
-mesh
-3 1
-0 0 0
-1 0 0
-0 1 0
-0 1 2
-0 0 3
-0 0 0 1
-0 0 0 0
-0
-.
-"""
-OLD_FORMAT = "old\n* lamp\n2\ncone\n0.1 0.5\n1 2 3\n0 0 0 1\n0 0 0 0\nplane\n0 0 1 0.5\n0 0 0\n0 0 0 1\n0 0 0 0\n.\n"
 
 
 def test_scene_files_old_and_new(tmp_path, kuka):

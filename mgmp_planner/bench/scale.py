@@ -1,4 +1,4 @@
-"""Times building, updating and planning in very large scenes, and fitting spheres to large meshes."""
+"""Times building, updating and planning in very large scenes, each kind of request, and fitting spheres."""
 
 import gc
 import math
@@ -6,6 +6,8 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,15 +15,18 @@ import numpy as np
 
 from ..arrays import Array
 from ..geometry.mesh_files import read_mesh
+from ..geometry.poses import pose, pose_from_rpy
 from ..geometry.shapes import Box, Cells, Mesh, Placed
 from ..geometry.solid import solid
 from ..messages.problem import scene_message
 from ..messages.scene import apply_scene, load_scene
 from ..pipeline import plan
-from ..problem.request import Request, joint_goal
+from ..problem.request import OrientationConstraint, Request, joint_goal, pose_goal
+from ..problem.space import Space
 from ..robot.load import bundled_robot
 from ..scene.objects import OCTOMAP
 from ..scene.scene import Scene
+from ..settings import Settings
 from ..warm import warm_up
 from ..writing import write_mapping
 from .table import figure, table
@@ -29,6 +34,7 @@ from .table import figure, table
 SIZES = {"objects": 1_000, "triangles": 500_000, "cells": 1_000_000}
 START, GOAL = (-0.9, 0.85, 0, -1.4, 0, 0.9, 0), (0.9, 0.85, 0, -1.4, 0, 0.9, 0)
 IN_THE_WAY = (0.65, 0.0, 0.25)
+TOOL, PLANNERS, SEEDS = "lbr_link_ee", ("auto", "rrt_connect", "chomp", "stomp", "trajopt"), 20
 
 
 def boulder(triangles: int, seed: float, radius: float = 0.2) -> tuple[Array, Array]:
@@ -113,14 +119,16 @@ def _from_message(kind: str, size: int) -> tuple[float, float]:
     return _timed(lambda: apply_scene(empty, message))[0], _timed(lambda: apply_scene(empty, message))[0]
 
 
+def _crossing() -> Request:
+    start, goal = (dict(zip(bundled_robot("kuka").group("arm").joints, q, strict=True)) for q in (START, GOAL))
+    return Request("arm", joint_goal(goal), start=start, time=60.0)
+
+
 def _scene_row(kind: str, size: int, folder: Path) -> list[object]:
     built, scene = _timed(_builder(kind, size, 0))
-    name, joints = next(iter(scene.objects)), scene.robot.group("arm").joints
+    name = next(iter(scene.objects))
     moves = [_timed(lambda: scene.with_object_moved(name, (0.65, 0.0, 0.2)))[0] for _ in range(21)]
-    request = Request(
-        "arm", joint_goal(dict(zip(joints, GOAL, strict=True))), start=dict(zip(joints, START, strict=True)), time=60.0
-    )
-    plans = [_timed(lambda: plan(scene, request)) for _ in range(2)]
+    plans = [_timed(lambda: plan(scene, _crossing())) for _ in range(2)]
     peak = _peak_megabytes(_builder(kind, size, 1))
     return [
         f"{size:,} {kind}",
@@ -131,6 +139,42 @@ def _scene_row(kind: str, size: int, folder: Path) -> list[object]:
     ]
 
 
+def _request_cases(objects: int, triangles: int) -> dict[str, tuple[Scene, Request]]:
+    plain = replace(_crossing(), time=5.0)
+    scene = _builder("objects", objects, 0)().with_positions(plain.start)
+    target, below = Space(scene, "arm").pose(TOOL, GOAL), scene.frame_pose(TOOL) @ pose((0, 0, 0.06))
+    grasps = [pose_goal(TOOL, target @ pose_from_rpy(rpy=(0, 0, turn))) for turn in np.linspace(0, 6, 100).tolist()]
+    level = OrientationConstraint(TOOL, (0, 1, 0, 0), (0.1, 0.1, math.tau), rotation_vector=False)
+
+    def holding(shape: Box | Mesh) -> Scene:
+        return scene.with_object("load", shape, below).attaching("load", TOOL)
+
+    return {
+        "joint goal": (scene, plain),
+        "pose goal": (scene, replace(plain, goal=grasps[0])),
+        "100 alternative poses": (scene, replace(plain, goal=grasps[0], alternatives=grasps[1:])),
+        "tool level within 0.1 rad": (scene, replace(plain, path_constraints=[level])),
+        "holding a box": (holding(Box(0.1, 0.1, 0.1)), plain),
+        f"holding {triangles:,} triangles": (holding(Mesh(*boulder(triangles, 5, 0.05))), plain),
+    }
+
+
+def _request_cell(scene: Scene, request: Request, seeds: int) -> str:
+    """The median, and how many were solved unless all were."""
+    runs = [_timed(partial(plan, scene, request, Settings(seed=seed))) for seed in range(seeds)]
+    solved = sum(bool(response) for _, response in runs)
+    return figure([taken for taken, _ in runs], 50) + (f" ({solved}/{seeds} solved)" if solved < seeds else "")
+
+
+def _request_table(factor: float) -> str:
+    objects, seeds = round(SIZES["objects"] * factor), max(1, round(SEEDS * min(factor, 1)))
+    rows = [
+        [name, *(_request_cell(scene, replace(request, planner=planner), seeds) for planner in PLANNERS)]
+        for name, (scene, request) in _request_cases(objects, round(SIZES["triangles"] * factor / 10)).items()
+    ]
+    return table((f"among {objects:,} objects", *(f"{planner} ms" for planner in PLANNERS)), rows)
+
+
 def _fit_row(triangles: int) -> list[object]:
     shapes = (Placed(Mesh(*boulder(triangles, 4, 0.08))),)
     taken, spheres = _timed(lambda: solid(shapes).spheres)
@@ -139,15 +183,16 @@ def _fit_row(triangles: int) -> list[object]:
 
 def scale_table(factors: Sequence[float] = (1, 10)) -> str:
     """Processor time on the Kuka, with each of SIZES times each factor. Ten times takes minutes and 6 GB."""
-    warm_up(bundled_robot("kuka"))
+    warm_up(bundled_robot("kuka"), PLANNERS)
     with tempfile.TemporaryDirectory() as folder:
         for kind in SIZES:  # loads what each kind of input needs
             _scene_row(kind, 100, Path(folder))
         _fit_row(100)
         rows = [_scene_row(kind, round(size * f), Path(folder)) for kind, size in SIZES.items() for f in factors]
-        fits = [_fit_row(round(size * f)) for size in (500, SIZES["triangles"] // 10) for f in factors]
+        fits = [_fit_row(round(size * f)) for size in (500, SIZES["triangles"]) for f in factors]
     header = (
         "scene", "from Python ms", "from a message ms", "sent again ms", "from a file ms", "peak MB", "move one ms",
         "move / build", "first plan ms", "next plan ms",
     )  # fmt: skip
-    return table(header, rows) + "\n\n" + table(("triangles in a link", "fitting ms", "spheres"), fits)
+    fitting = table(("triangles in a link", "fitting ms", "spheres"), fits)
+    return "\n\n".join([table(header, rows), fitting, *map(_request_table, factors)])

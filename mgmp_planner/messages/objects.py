@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..arrays import Array
-from ..bounds import MAX_OBJECTS, require_at_most
+from ..bounds import MAX_HELD, MAX_OBJECTS, require_at_most
 from ..deadline import in_time
 from ..errors import ErrorCode, InputError, context, unknown
 from ..geometry.poses import IDENTITY, composed, inverse
@@ -154,5 +154,6 @@ def apply_attached_object(scene: Scene, message: Any, in_request: bool = False, 
             pose = old.body.pose if change.pose is IDENTITY else new.pose
             new = SceneObject(new.shapes + old.body.shapes, pose, {**old.body.subframes, **new.subframes})
             touching |= old.touch_links
+        require_at_most(len(scene.attached.keys() | {name}), MAX_HELD, "attached objects")
         objects = scene.objects if in_request else scene.objects.without(name)
         return scene.changed(objects=objects, attached={**scene.attached, name: Attached(link, new, touching)})

@@ -7,7 +7,7 @@ from dataclasses import field as declared
 from typing import Any
 
 from ..arrays import Array
-from ..bounds import MAX_LENGTH, require_coordinate, require_length
+from ..bounds import MAX_HELD, MAX_LENGTH, require_at_most, require_coordinate, require_length
 from ..errors import ErrorCode, InputError, context, unknown
 from ..geometry.pieces import PLANE_REACH
 from ..geometry.poses import IDENTITY, checked, composed, inverse
@@ -116,6 +116,7 @@ class Scene:
         touching = frozenset([link] if touch_links is None else touch_links)
         for known in (link, *touching):
             self.robot.require_link(known)
+        require_at_most(len(self.attached.keys() | {name}), MAX_HELD, "attached objects")
         held = Attached(link, replace(body, pose=inverse(self.frame_pose(link)) @ body.pose), touching)
         return self.changed(objects=self.objects.without(name), attached={**self.attached, name: held})
 

@@ -5,14 +5,12 @@ import math
 import numpy as np
 
 from ..arrays import Array
-from ..errors import InputError
 from ..kernels.shortcut import path_length
 from ..kernels.timing import fastest_samples, spline_knots
-from .trajectory import Trajectory
+from .trajectory import Trajectory, require_bearable
 
 STEPS = 64  # for a usual motion: starting and stopping smoothly costs two of them
 REST_NANOSECONDS = 10_000_000
-LONGEST_SECONDS = 1e7
 
 
 def _timed(curve: Array, limits: Array, refinement: int) -> tuple[Array, int]:
@@ -21,8 +19,7 @@ def _timed(curve: Array, limits: Array, refinement: int) -> tuple[Array, int]:
         return spline_knots(curve[[0, -1]], limits, 1)[0], REST_NANOSECONDS
     steps = refinement * min(int(max(STEPS * min(1.0, 0.25 + 4 * length), 10 * length)), 16 * STEPS)
     samples, seconds = fastest_samples(curve, limits, steps)
-    if not seconds < LONGEST_SECONDS:
-        raise InputError(f"these limits and scaling factors make the motion last over {LONGEST_SECONDS:g} s")
+    require_bearable(seconds)
     steps_to_reverse = 2 * (limits[1] / limits[2]).max() * steps / seconds
     widest = min(math.ceil(steps_to_reverse / refinement**2), steps)
     options = [spline_knots(samples, limits, window) for window in {1, *(max(1, widest * k // 4) for k in range(1, 5))}]

@@ -7,7 +7,15 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
 from ..kernels.quintic import quintic_chain
+
+LONGEST_SECONDS = 1e7
+
+
+def require_bearable(seconds: float) -> None:
+    if not seconds < LONGEST_SECONDS:
+        raise InputError(f"these limits and scaling factors make the motion last over {LONGEST_SECONDS:g} s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +73,7 @@ class Trajectory:
 
     def slowed(self, factor: float) -> "Trajectory":
         """The same curve, taking `factor` times as long."""
+        require_bearable(self.duration * factor)
         steps = np.ceil(np.diff(self.nanoseconds) * factor).astype(np.int64)
         rates = np.diff(self.nanoseconds) / steps  # rounding to nanoseconds gives each length of step its own
         powers = np.append(rates, rates[-1])[:, None, None] ** np.arange(3)[:, None]
