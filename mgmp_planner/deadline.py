@@ -41,15 +41,15 @@ def checkpoint(doing: str) -> None:
 
 
 def in_time(entries: Collection[T], doing: str) -> Iterable[T]:
-    """The entries, with a checkpoint every few hundred."""
+    """The entries, with a checkpoint every few dozen."""
 
     def checked() -> Iterator[T]:
         for index, entry in enumerate(entries):
-            if not index & 255:
+            if not index & 63:
                 checkpoint(doing)
             yield entry
 
-    return entries if len(entries) <= 256 else checked()
+    return entries if len(entries) <= 64 else checked()
 
 
 def _run(key: Hashable, work: Callable[[], Any]) -> None:

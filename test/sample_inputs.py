@@ -86,7 +86,6 @@ def octomap_diff(data, binary, **outer):
     return {"is_diff": True, "world": {"octomap": {"octomap": tree, **outer}}}
 
 
-
 def whole_scene():
     vertices, faces = cube_mesh(0.05)
     mesh = {
@@ -112,7 +111,10 @@ def whole_scene():
     shelf = {"translation": {"x": 0.5, "y": 0.0, "z": 0.0}, "rotation": at()["orientation"]}
     octomap = octomap_diff(octree({(-12, 8, 2, 2), (3, -20, 5, 1)}, True), True, origin=at(), header={"frame_id": ""})
     return {
-        "robot_state": {"joint_state": {"name": [*JOINTS], "position": RIGHT.tolist()}, "attached_collision_objects": [cup]},
+        "robot_state": {
+            "joint_state": {"name": [*JOINTS], "position": RIGHT.tolist()},
+            "attached_collision_objects": [cup],
+        },
         "fixed_frame_transforms": [{"header": {"frame_id": "étagère 1"}, "child_frame_id": ROOT, "transform": shelf}],
         "link_padding": [{"link_name": "lbr_link_7", "padding": 0.001}],
         "link_scale": [{"link_name": "lbr_link_6", "scale": 1.1}],
@@ -122,10 +124,20 @@ def whole_scene():
 
 
 def whole_request():
-    joints = [{"joint_name": n, "position": q, "tolerance_above": 0.001, "tolerance_below": 0.001} for n, q in named(LEFT).items()]
-    region = {"primitives": [{"type": 2, "dimensions": [0.01]}], "primitive_poses": [at(*tool_pose(LEFT)[:3, 3].tolist())]}
+    joints = [
+        {"joint_name": n, "position": q, "tolerance_above": 0.001, "tolerance_below": 0.001}
+        for n, q in named(LEFT).items()
+    ]
+    region = {
+        "primitives": [{"type": 2, "dimensions": [0.01]}],
+        "primitive_poses": [at(*tool_pose(LEFT)[:3, 3].tolist())],
+    }
     position = {"link_name": "cup", "target_point_offset": {"x": 0.0, "y": 0.0, "z": 0.01}, "constraint_region": region}
-    level = {"link_name": TOOL, "header": {"frame_id": "table/top"}, "orientation": at(turn=(0, 1, 0, 0))["orientation"]}
+    level = {
+        "link_name": TOOL,
+        "header": {"frame_id": "table/top"},
+        "orientation": at(turn=(0, 1, 0, 0))["orientation"],
+    }
     level |= {f"absolute_{axis}_axis_tolerance": 1.0 + 6 * (axis == "z") for axis in "xyz"} | {"parameterization": 0}
     seed = {"joint_names": [*JOINTS], "points": [{"positions": q.tolist()} for q in (RIGHT, 0.1 * LEFT, LEFT)]}
     return {
@@ -133,7 +145,10 @@ def whole_request():
         "planner_id": "trajopt",
         "start_state": {"joint_state": {"name": ["lbr_A3"], "position": [0.001], "velocity": [0.0]}, "is_diff": True},
         "goal_constraints": [{"joint_constraints": joints}, {"position_constraints": [position]}],
-        "path_constraints": {"orientation_constraints": [level], "joint_constraints": [joints[6] | {"tolerance_above": 1.0}]},
+        "path_constraints": {
+            "orientation_constraints": [level],
+            "joint_constraints": [joints[6] | {"tolerance_above": 1.0}],
+        },
         "reference_trajectories": [{"joint_trajectory": [seed]}],
         "allowed_planning_time": 30.0,
         "num_planning_attempts": 1,
@@ -167,5 +182,16 @@ def garbled(rng, content):
     """With one stretch of bytes cut off, dropped, repeated or overwritten."""
     begin = int(rng.integers(len(content)))
     end = len(content) if rng.random() < 0.1 else begin + int(rng.integers(1, 9))
-    words = [b"", content[begin:end] * 2, rng.bytes(min(end - begin, 8)), b"-1", b"nan", b"9e99", b"0", b"99999999999", b"\n", b"\xff" * 2]
+    words = [
+        b"",
+        content[begin:end] * 2,
+        rng.bytes(min(end - begin, 8)),
+        b"-1",
+        b"nan",
+        b"9e99",
+        b"0",
+        b"99999999999",
+        b"\n",
+        b"\xff" * 2,
+    ]
     return content[:begin] + words[rng.integers(len(words))] + content[end:]

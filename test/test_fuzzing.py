@@ -102,7 +102,8 @@ def test_robot_descriptions(tmp_path, monkeypatch, part):
     monkeypatch.setenv("MGMP_CACHE_DIR", str(tmp_path))
     srdf = (
         '<robot><virtual_joint name="v" type="planar" parent_frame="odom" child_link="l0"/>'
-        '<group name="arm"><group name="chain"/></group><group name="chain"><chain base_link="l0" tip_link="l3"/></group>'
+        '<group name="arm"><group name="chain"/></group>'
+        '<group name="chain"><chain base_link="l0" tip_link="l3"/></group>'
         '<group_state name="up" group="arm"><joint name="j1" value="0.5"/></group_state>'
         + "".join(f'<disable_collisions link1="l{i}" link2="l{i + 1}"/>' for i in range(7))
         + "</robot>"

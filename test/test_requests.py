@@ -313,6 +313,12 @@ def test_a_pose_goal_does_not_unwind_a_continuous_joint(planner):
 
 
 @every_planner
+def test_a_recording_of_many_points_is_a_seed(planner):
+    recording = np.linspace([RIGHT, 0 * HOME], [0 * HOME, LEFT], 10_000).swapaxes(0, 1).reshape(-1, 7)
+    solved(post_cell(), request(planner, seeds=[mp.Seed(JOINTS[::-1], recording[:, ::-1])]))
+
+
+@every_planner
 def test_the_link_speed_limit(planner):
     trajectory = solved(post_cell(), request(planner, max_link_speed=0.25)).trajectory
     times = np.linspace(0, trajectory.duration, 2000)

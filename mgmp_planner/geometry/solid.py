@@ -1,10 +1,12 @@
 """The geometry of a link or a held object: its exact pieces, and spheres fitted around them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from typing import TypeVar
 
 import numpy as np
 
 from ..arrays import Array
+from ..deadline import LARGE, unless_late
 from ..errors import InputError
 from ..kernels.memory import Table
 from ..kernels.tables import Piece
@@ -17,6 +19,7 @@ from .shapes import Cells, Mesh, Placed, Plane, Sphere
 from .spheres import fit_spheres
 from .trees import Tree, build
 
+T = TypeVar("T")
 FIT_VERSION = 1  # raise it when fitting or splitting changes, so that stored results are made again
 
 
@@ -53,12 +56,24 @@ class Solid:
             return np.column_stack([rows["pose"][:, 3, :3], rows["half"][:, :2]])
         return self._arrays("spheres", self.key, lambda: {"spheres": fit_spheres(self.pieces)})["spheres"]
 
+    def _unless_late(self, work: Callable[[], T], key: Hashable) -> T:
+        """Any mesh takes tens of milliseconds, which a request may not have."""
+        slow = len(self.shapes) > 1 or isinstance(self.shapes[0].shape, Mesh)
+        return unless_late("fitting spheres to a link or a held object", LARGE * slow, work, key)
+
+    def fitted(self) -> "Solid":
+        """Itself, with its pieces and spheres made."""
+        if "spheres" not in vars(self):
+            self._unless_late(lambda: (self.pieces, self.spheres), self)
+        return self
+
     def padded(self, scale: float, padding: float) -> "Solid":
         def grow() -> Solid:
             grown = tuple(Placed(part, at) for shape, at in self.shapes for part in padded(shape, scale, padding))
-            return solid(grown, self.stored)
+            return _solids.put(key, solid(grown, self.stored))
 
-        return _solids.get((self.key, scale, padding), grow)
+        key = self.key, scale, padding
+        return _solids.find(key) or self._unless_late(grow, key)
 
 
 def _size(kept: Solid) -> int:

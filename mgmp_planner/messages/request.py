@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..deadline import in_time
 from ..errors import ErrorCode, InputError, context
 from ..problem.request import Goal, JointConstraint, OrientationConstraint, PositionConstraint, Request, Seed
 from ..scene.scene import Scene
@@ -12,6 +13,7 @@ from ..values import field, fields, integer, items, names, number, numbers, text
 from .geometry import read_frame, read_quaternion, read_shapes, read_vector
 from .state import apply_robot_state, read_joint_state
 
+READING = "reading the request"
 RESTING_SPEED = 0.1  # a joint that reports less is at rest: sensors are noisy
 
 
@@ -97,7 +99,7 @@ def read_seed(message: Any) -> Seed:
             fields(point, "a point", positions=(), velocities=(), accelerations=(), effort=(), time_from_start=None)[0],
             "positions",
         )
-        for point in items(points, "points")
+        for point in in_time(items(points, "points"), READING)
     ]
     return _seed(names(joints, "joint_names"), rows)
 
@@ -113,7 +115,7 @@ def _seeds(references: Any, waypoints: Any) -> list[Seed]:
                 raise InputError("cartesian_trajectory is not supported; give a joint_trajectory")
             seeds += map(read_seed, items(joint, "joint_trajectory"))
     if len(entries := items(fields(waypoints, "trajectory_constraints", constraints=())[0], "trajectory_constraints")):
-        points = [read_constraints(entry, "trajectory_constraints") for entry in entries]
+        points = [read_constraints(entry, "trajectory_constraints") for entry in in_time(entries, READING)]
         states = [{c.joint: c.position for c in point if isinstance(c, JointConstraint)} for point in points]
         if any(
             len(state) != len(point) or state.keys() != states[0].keys()
@@ -156,7 +158,7 @@ def read_request(scene: Scene, message: Any) -> tuple[Scene, Request]:
         if joint in group.joints and abs(speed) > RESTING_SPEED:
             message = f"start_state has {joint} moving at {speed:.3g}; only motions from rest are supported"
             raise InputError(message, ErrorCode.START_STATE_INVALID)
-    goals = [read_constraints(goal, "goal_constraints") for goal in items(goals, "goal_constraints")]
+    goals = [read_constraints(goal, "goal_constraints") for goal in in_time(items(goals, "goal_constraints"), READING)]
     if not goals:
         raise InputError("the request has no goal_constraints", ErrorCode.INVALID_GOAL_CONSTRAINTS)
     if planner.startswith(f"{group.name}[") and planner.endswith("]"):  # as RViz may send it

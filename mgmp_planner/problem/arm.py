@@ -43,6 +43,8 @@ def _parts(scene: Scene, chain: Chain) -> list[Part]:
             grown = part.solid.padded(scene.scale.get(part.link, 1.0), scene.padding.get(part.link, 0.0))
             parts[index] = part._replace(meets_world=False)
             parts.append(part._replace(solid=grown, meets_robot=False))
+    for part in parts:
+        part.solid.fitted()
     return sorted(parts, key=lambda part: part.frame)
 
 

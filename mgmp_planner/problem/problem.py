@@ -11,6 +11,7 @@ from typing import TypeAlias
 import numpy as np
 
 from ..arrays import Array
+from ..deadline import in_time
 from ..errors import ErrorCode, InputError, PlanningError
 from ..kernels import edges, proof
 from ..kernels.memory import Table
@@ -27,6 +28,8 @@ from .space import Space
 
 MOST_GOALS = 8
 COST_SAMPLES = 128
+GOAL_SHARE = 0.25
+_LOOKING = "looking for a goal state"
 MOST_DRAWS = 24  # of each goal, before it counts as having no solution
 
 
@@ -78,11 +81,12 @@ class Problem:
         with self.stage("goals"):
             if not request.goal or not all(request.alternatives):
                 raise InputError("a goal has no constraints", ErrorCode.INVALID_GOAL_CONSTRAINTS)
-            self.goal_constraints = [ConstraintSet(self.space, goal) for goal in (request.goal, *request.alternatives)]
+            goals = in_time((request.goal, *request.alternatives), _LOOKING)
+            self.goal_constraints = [ConstraintSet(self.space, goal) for goal in goals]
             self.path_constraints = ConstraintSet(self.space, request.path_constraints)
             seeds = [self._seed_waypoints(seed) for seed in request.seeds]
             self._accept_start()
-            self._samplers = [GoalSampler(goal, self.path_constraints) for goal in self.goal_constraints]
+            self._samplers = self._new_samplers()
             self._find_goals()
             self.seeds = [self._pinned(seed) for seed in seeds]  # routes from the start to a goal state
         self._search_began = time.monotonic()
@@ -109,11 +113,19 @@ class Problem:
         self.path_constraints = constraints
         self.world.set(constraints=constraints.table, constraint_count=len(constraints.table))
 
+    def _new_samplers(self) -> list[GoalSampler]:
+        return [GoalSampler(goal, self.path_constraints) for goal in in_time(self.goal_constraints, _LOOKING)]
+
     def _draw(self, rounds: int) -> list[Array]:
+        """From each alternative in turn. Once any has a state, the rest get only a share of the time."""
         found: list[Array] = []
+        enough = (1 - GOAL_SHARE) * self.budget.remaining
         for _ in range(rounds):
-            found = [q for sampler in self._samplers for q in sampler.draw()]
-            if found or self.budget.remaining <= 0:
+            for sampler in self._samplers:
+                found += sampler.draw()
+                if self.budget.remaining < (enough if found else 0.0) or self.budget.cancelled:
+                    return found
+            if found:
                 break
         return found
 
@@ -126,13 +138,14 @@ class Problem:
         if not found:
             if clearance:
                 space.keep_clearance(0.0, self.start)
-                self._samplers = [GoalSampler(goal, self.path_constraints) for goal in self.goal_constraints]
+                self._samplers = self._new_samplers()
             found = self._draw(MOST_DRAWS)
             if not found:
                 failures = [sampler.failure for sampler in self._samplers if sampler.failure]
-                if self.budget.cancelled or not failures:
-                    self.budget.check("looking for a goal state")
-                raise PlanningError("; ".join(dict.fromkeys(map(str, failures))), failures[0].code, failures[0].contact)
+                if self.budget.cancelled or len(failures) < len(self._samplers):
+                    self.budget.check(_LOOKING)
+                reasons = "; ".join(list(dict.fromkeys(map(str, failures)))[:MOST_GOALS])
+                raise PlanningError(reasons, failures[0].code, failures[0].contact)
             if clearance:
                 found = list(self._nearest(found)[:1])
                 space.keep_clearance(clearance, np.array([self.start, *found]))
@@ -149,7 +162,7 @@ class Problem:
 
     def more_goals(self) -> bool:
         """Look for other goal states, for when those at hand seem cut off. True if `goals` has changed."""
-        found = [q for sampler in self._samplers for q in sampler.draw()]
+        found = self._draw(1)
         for j in np.flatnonzero(self.space.arm.wraps):  # the long way round
             found.append(self.goals[0].copy())
             found[-1][j] += math.copysign(math.tau, self.start[j] - self.goals[0, j])

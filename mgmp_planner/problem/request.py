@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from ..arrays import Array
-from ..bounds import require_coordinate, require_length
+from ..bounds import MAX_CONSTRAINTS, MAX_SEED_POINTS, require_at_most, require_coordinate, require_length
 from ..errors import InputError
 from ..geometry.poses import checked, quaternion
 from ..geometry.shapes import Cells, Placed, Plane, Sphere, placed
@@ -137,7 +137,11 @@ class Seed:
     waypoints: Array
 
     def __post_init__(self) -> None:
-        waypoints = np.array(self.waypoints, float)
+        try:
+            waypoints = np.array(self.waypoints, float, ndmin=1)
+        except (TypeError, ValueError):
+            waypoints = np.empty(0)
+        require_at_most(len(waypoints), MAX_SEED_POINTS, "waypoints in a seed")
         if waypoints.shape[1:] != (len(self.joints),) or not len(waypoints) or not np.isfinite(waypoints).all():
             raise InputError(f"a seed needs one or more waypoints of {len(self.joints)} finite values")
         object.__setattr__(self, "waypoints", waypoints)
@@ -172,6 +176,8 @@ class Request:
         _require_list(self.alternatives, tuple | list, "alternatives must be a list of goals")
         for goal in (self.goal, *self.alternatives):
             _require_list(goal, Constraint, "a goal must be a list of constraints, as joint_goal or pose_goal gives")
+            require_at_most(len(goal), MAX_CONSTRAINTS, "constraints in a goal")
+        require_at_most(len(self.path_constraints), MAX_CONSTRAINTS, "path constraints")
         if not 0 < self.time <= math.inf:
             raise InputError(f"the planning time must be positive, not {self.time}")
         if self.attempts < 1:
