@@ -12,10 +12,12 @@ from ..errors import ErrorCode, InputError, context, unknown
 from .options import settings_from
 
 if TYPE_CHECKING:
+    from ..episode import Episode
     from ..pipeline import Response
-    from ..problem.problem import Watcher
+    from ..problem.problem import Progress, Watcher
     from ..problem.request import Goal
     from ..robot.model import Group, Robot
+    from ..scene.scene import Scene
 
 _SEPARATORS = re.compile(r"[\s,\[\]]+")
 
@@ -184,3 +186,45 @@ def solve(robot: "Robot", arguments: argparse.Namespace, watcher: "Watcher | Non
         hint = f"; the request has no start, so give one with --start{f' (named poses: {named})' if named else ''}"
         return replace(response, message=response.message + hint)
     return response
+
+
+def add_trajectory_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--trajectory", type=Path, metavar="FILE", help="show this saved motion instead of planning")
+
+
+def scene_from(robot: "Robot", arguments: argparse.Namespace) -> "Scene":
+    from ..messages.scene import load_scene
+    from ..scene.scene import Scene
+
+    return load_scene(robot, arguments.scene) if arguments.scene else Scene(robot)
+
+
+def _saved_episode(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
+    from ..episode import Episode
+    from ..files import read_mapping
+    from ..messages.state import apply_robot_state
+    from ..trajectory_files import load_trajectory
+
+    if arguments.goal or arguments.pose or arguments.start or arguments.planner:
+        raise InputError("--trajectory shows a saved motion, so --start, --goal, --pose and --planner do not apply")
+    scene, trajectory = scene_from(robot, arguments), load_trajectory(path := arguments.trajectory)
+    for source, key in ((arguments.request, "start_state"), (path, "trajectory_start")):  # for the joints at rest
+        if source and source.suffix.lower() != ".csv":
+            state = read_mapping(source).get(key)
+            with context(str(source)):
+                scene = apply_robot_state(scene, state, in_request=True)
+    with context(str(path)):
+        return Episode.replaying(scene, trajectory, f"{path.name}: {trajectory.duration:.2f} s of motion")
+
+
+def episode_from(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
+    """The saved trajectory if there is one, and otherwise a new plan with its iterations."""
+    from ..episode import Episode
+    from ..problem_files import describe
+
+    if arguments.trajectory:
+        return _saved_episode(robot, arguments)
+    progress: list[Progress] = []
+    response = solve(robot, arguments, progress.append)
+    assert response.start is not None
+    return Episode(response.start, response.group, response.trajectory, progress, describe(response).partition("\n")[0])

@@ -1,0 +1,100 @@
+"""Pictures of the scene: the routes from above, and the robot along its motion."""
+
+import numpy as np
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.figure import SubFigure
+from trimesh.remesh import subdivide_to_size
+
+from ..arrays import Array
+from ..episode import Episode
+from ..geometry.shapes import Box, Placed
+from ..surfaces import ALARM, OBSTACLE, PATH, Surface, held_surfaces, link_poses, link_surfaces, surface, transformed
+
+POSTURES, FINEST = 4, 70  # postures in a picture; facets across it, as they are painted from back to front
+
+
+def _objects(episode: Episode) -> list[Surface]:
+    bodies = episode.scene.objects.values()
+    return [surface([Placed(shape, body.pose @ at) for shape, at in body.shapes], OBSTACLE) for body in bodies]
+
+
+def _unit(colour: tuple[int, int, int]) -> Array:
+    return np.array(colour) / 255
+
+
+def draw_routes(part: SubFigure, episode: Episode) -> None:
+    """From above, as suits a maze: the planner's first routes, the stretches that it redrew, and the result."""
+    axes, start = part.subplots(), episode.traces(episode.space.current)
+    for vertices, faces, _ in _objects(episode):
+        colour = _unit(OBSTACLE) if vertices[:, 2].max() >= start[:, 2].min() - 0.05 else "0.93"  # or it lies below
+        order = 1 if isinstance(colour, str) else 2
+        axes.add_collection(PolyCollection(vertices[faces][..., :2], color=colour, linewidth=0.4, zorder=order))
+    if episode.progress:
+        first = episode.strokes(episode.progress[0])[0][..., :2].reshape(-1, 2, 2)
+        label = "candidates" if episode.progress[0].step == "candidates" else "first iteration"
+        axes.add_collection(LineCollection(first, color="0.6", linewidth=0.7, zorder=3, label=label))
+    redrawn = [segments[changed] for segments, changed in map(episode.strokes, episode.progress) if changed.any()]
+    if redrawn:
+        lines = np.concatenate(redrawn)[..., :2]
+        axes.add_collection(LineCollection(lines, color=_unit(ALARM), linewidth=0.9, zorder=4, label="redrawn"))
+    if episode.trajectory:
+        traces = episode.traces(episode.sampled(300)[1])
+        axes.add_collection(LineCollection(traces[..., :2], color=_unit(PATH), linewidth=2.5, zorder=5, label="motion"))
+        axes.plot(*traces[:, -1, :2].T, "*", color="black", markersize=13, zorder=6, label="goal")
+    axes.plot(*start[:, :2].T, "o", color="black", zorder=6, label="start")
+    if all(joint.kind == "prismatic" for joint in episode.space.arm.joints):  # a maze's border
+        axes.update_datalim(episode.traces(np.array([episode.space.lower, episode.space.upper]))[..., :2].reshape(-1, 2))
+        axes.margins(0.01)
+    axes.autoscale_view()
+    axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
+    part.legend(loc="outside lower center", ncols=5)
+
+
+def _postures(episode: Episode) -> list[Surface]:
+    """What moves is drawn several times, paler the earlier it is."""
+    parts = [(link, entry) for link, entries in link_surfaces(episode.scene.robot).items() for entry in entries]
+    parts += held_surfaces(episode.scene).values()
+    drawn = []
+    for q, strength in zip(episode.sampled(POSTURES)[1], [*np.linspace(0.15, 0.4, POSTURES - 1), 1], strict=True):
+        poses = link_poses(episode.scene, dict(zip(episode.space.joints, q, strict=True)))
+        for link, (vertices, faces, colour) in parts:
+            if strength == 1 or episode.space.arm.chain.links[link][0]:
+                red, green, blue = (round(255 - strength * (255 - value)) for value in colour)
+                drawn.append(Surface(transformed(vertices, poses[link]), faces, (red, green, blue)))
+    return drawn
+
+
+def view_direction(episode: Episode) -> Array:
+    """A unit vector towards a good place to look from: beside the hands, a little behind them and above."""
+    states = episode.sampled(8)[1] if episode.trajectory else episode.space.current[None]
+    ahead = (episode.traces(states)[:, -1].mean(axis=0) - episode.scene.base[:3, 3])[:2]
+    side = 1 if episode.traces(states)[..., 1].mean() >= episode.scene.base[1, 3] else -1
+    azimuth, elevation = np.arctan2(ahead[1], ahead[0]) + side * np.radians(95), np.radians(24)
+    return np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
+
+
+def draw_motion(part: SubFigure, episode: Episode) -> None:
+    """The robot at the goal, paler on its way there, and the paths of its hands."""
+    toward = view_direction(episode)
+    right = np.array([-toward[1], toward[0], 0]) / np.hypot(*toward[:2])
+    camera = np.array([right, np.cross(toward, right), toward]).T
+    robot, traces = _postures(episode), episode.traces(episode.sampled(200)[1]) @ camera
+    subject = np.concatenate([traces.reshape(-1, 3), *(entry.vertices @ camera for entry in robot)])
+    size, middle = np.ptp(subject, axis=0).max(), (subject.min(axis=0) + subject.max(axis=0)) / 2
+    triangles, colours = [], []
+    for vertices, faces, colour in robot + _objects(episode):
+        edge = max(size / FINEST, np.ptp(vertices, axis=0).max() / 100)
+        vertices, faces = subdivide_to_size(vertices @ camera, faces, edge, 12)
+        corners = vertices[faces]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        light = np.abs(normals @ (0.3, 0.7, 0.65)) / np.linalg.norm(normals, axis=1).clip(1e-30)
+        triangles.append(corners)
+        colours.append(_unit(colour) * (0.62 + 0.38 * light[:, None].clip(0, 1)))
+    corners, painted = np.concatenate(triangles), np.concatenate(colours)
+    order, axes = corners[..., 2].mean(axis=1).argsort(), part.subplots()
+    axes.add_collection(PolyCollection(corners[order, :, :2], color=painted[order], linewidth=0.3, rasterized=True))
+    axes.add_collection(LineCollection(traces[..., :2], color=_unit(PATH), linewidth=2))
+    shown = corners.reshape(-1, 3)[:, :2].clip(middle[:2] - size, middle[:2] + size)
+    low, high = shown.min(axis=0) - 0.02 * size, shown.max(axis=0) + 0.02 * size
+    axes.set(aspect="equal", xlim=(low[0], high[0]), ylim=(low[1], high[1]))
+    axes.set_axis_off()
