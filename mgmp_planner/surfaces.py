@@ -10,7 +10,7 @@ from trimesh import creation
 from .arrays import Array
 from .errors import InputError
 from .geometry.mesh_files import read_mesh
-from .geometry.poses import IDENTITY, pose_from_rpy, z_onto
+from .geometry.poses import pose_from_rpy, z_onto
 from .geometry.shapes import Box, Cells, Cone, Cylinder, Mesh, Placed, Plane, Shape, Sphere
 from .robot.model import Robot
 from .robot.packages import find_resource
@@ -77,7 +77,9 @@ def _visual(element: Element, robot: Robot) -> Placed:
         x, y, z = _numbers(geometry, "scale", "1 1 1")
         shape = read_mesh(find_resource(geometry.get("filename", ""), robot.folder), (x, y, z))
     else:
-        kind, sizes = {"box": (Box, "size"), "sphere": (Sphere, "radius"), "cylinder": (Cylinder, "length radius")}[geometry.tag]
+        kind, sizes = {"box": (Box, "size"), "sphere": (Sphere, "radius"), "cylinder": (Cylinder, "length radius")}[
+            geometry.tag
+        ]
         shape = kind(*(value for size in sizes.split() for value in _numbers(geometry, size, "")))
     return Placed(shape, pose_from_rpy(_numbers(origin, "xyz", "0 0 0"), _numbers(origin, "rpy", "0 0 0")))
 

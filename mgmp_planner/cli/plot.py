@@ -37,7 +37,9 @@ def run(arguments: argparse.Namespace) -> int:
     episode = episode_from(robot_from(arguments), arguments)
     print(episode.caption, file=sys.stdout if episode.trajectory else sys.stderr)
     # The iterations of a plan that failed are worth seeing too.
-    kinds = [kind for kind in arguments.kinds if episode.trajectory or (episode.progress and kind in ("cost", "routes"))]
+    kinds = [
+        kind for kind in arguments.kinds if episode.trajectory or (episode.progress and kind in ("cost", "routes"))
+    ]
     if kinds:
         save_figure(arguments.out, episode, kinds)
         print(f"wrote {arguments.out}")

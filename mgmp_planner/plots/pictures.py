@@ -7,7 +7,7 @@ from trimesh.remesh import subdivide_to_size
 
 from ..arrays import Array
 from ..episode import Episode
-from ..geometry.shapes import Box, Placed
+from ..geometry.shapes import Placed
 from ..surfaces import ALARM, OBSTACLE, PATH, Surface, held_surfaces, link_poses, link_surfaces, surface, transformed
 
 POSTURES, FINEST = 4, 70  # postures in a picture; facets across it, as they are painted from back to front
@@ -43,7 +43,9 @@ def draw_routes(part: SubFigure, episode: Episode) -> None:
         axes.plot(*traces[:, -1, :2].T, "*", color="black", markersize=13, zorder=6, label="goal")
     axes.plot(*start[:, :2].T, "o", color="black", zorder=6, label="start")
     if all(joint.kind == "prismatic" for joint in episode.space.arm.joints):  # a maze's border
-        axes.update_datalim(episode.traces(np.array([episode.space.lower, episode.space.upper]))[..., :2].reshape(-1, 2))
+        axes.update_datalim(
+            episode.traces(np.array([episode.space.lower, episode.space.upper]))[..., :2].reshape(-1, 2)
+        )
         axes.margins(0.01)
     axes.autoscale_view()
     axes.set(aspect="equal", xlabel="x (m)", ylabel="y (m)")
