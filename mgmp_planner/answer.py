@@ -27,6 +27,10 @@ class Overrides:
     adopt_ompl: bool = False
 
 
+def is_ompl_planner(name: str) -> bool:
+    return bool(_OMPL_PLANNER.search(name)) and name not in planner_ids()
+
+
 def answer(
     scene: Scene,
     request_message: Any,
@@ -57,12 +61,7 @@ def answer(
     except PlanningError as error:
         return Response(error.code, str(error), planning_time=budget.elapsed, stages={"read": budget.elapsed})
     planner, reading = overrides.planner or request.planner, budget.elapsed
-    if (
-        overrides.adopt_ompl
-        and not overrides.planner
-        and _OMPL_PLANNER.search(planner)
-        and planner not in planner_ids()
-    ):
+    if overrides.adopt_ompl and not overrides.planner and is_ompl_planner(planner):
         planner, remark = "auto", f" (the request names OMPL's {planner}, so auto took it)"
     with context(str(origins[1])):
         response = plan(scene, replace(request, planner=planner, time=seconds), settings, budget, watcher)

@@ -53,13 +53,23 @@ class InputError(MgmpError):
 
 
 class PlanningError(MgmpError):
-    """The input makes sense, but there is no plan for it. `contact` names two bodies that touch, if that is why."""
+    """The input makes sense, but there is no plan for it.
+
+    `contact` names two bodies that touch, if that is why, and `posture` gives the group's joint values where they do.
+    """
 
     def __init__(
-        self, message: str, code: ErrorCode = ErrorCode.PLANNING_FAILED, contact: tuple[str, str] | None = None
+        self,
+        message: str,
+        code: ErrorCode = ErrorCode.PLANNING_FAILED,
+        contact: tuple[str, str] | None = None,
+        posture: tuple[float, ...] | None = None,
     ) -> None:
         super().__init__(message, code)
-        self.contact = contact
+        self.contact, self.posture = contact, posture
+
+    def reworded(self, message: str) -> "PlanningError":
+        return PlanningError(message, self.code, self.contact, self.posture)
 
 
 def unknown(what: str, name: object, known: Iterable[str], code: ErrorCode = ErrorCode.FAILURE) -> InputError:

@@ -36,6 +36,7 @@ class Response:
     contact: tuple[str, str] | None = None  # the two bodies whose contact made it fail
     group: str = ""
     start: Scene | None = None  # the scene with the robot at the start
+    posture: tuple[float, ...] | None = None  # the group's joint values at that contact
 
     def __bool__(self) -> bool:
         return self.code == ErrorCode.SUCCESS
@@ -52,7 +53,7 @@ def _solve(problem: Problem) -> tuple[Path, Trajectory]:
         outcome = finish(problem, path.waypoints)
         if isinstance(outcome, Trajectory):
             return with_costs_lowered(problem, path, outcome) if problem.costs else (path, outcome)
-        error = PlanningError(f"{name} found no valid path: {outcome}", outcome.code, outcome.contact)
+        error = outcome.reworded(f"{name} found no valid path: {outcome}")
         problem.budget.check()
     raise error
 
@@ -88,10 +89,9 @@ def plan(
         if error is not cause:
             _log.exception("%s", error)
         stages, contact = problem.stages if problem else {}, getattr(error, "contact", None)
-        start = scene.with_positions(request.start)
-        return Response(
-            error.code, str(error), None, request.planner, budget.elapsed, stages, contact, request.group, start
-        )
+        start, posture = scene.with_positions(request.start), getattr(error, "posture", None)
+        elapsed, group = budget.elapsed, request.group
+        return Response(error.code, str(error), None, request.planner, elapsed, stages, contact, group, start, posture)
     planner = path.planner or request.planner
     message = f"planned by {planner}" + (f" {path.note}" if path.note else "")
     return Response(

@@ -34,6 +34,7 @@ def add_problem_options(parser: argparse.ArgumentParser) -> None:
     pose = "a goal for a hand: [LINK] X Y Z, then nothing, ROLL PITCH YAW or QX QY QZ QW; repeat it for each hand"
     add("--pose", nargs="+", action="append", metavar="VALUE", help=pose)
     add("--frame", metavar="NAME", help="the link or object that --pose is relative to")
+    add("--attempts", type=int, metavar="N", help="more ask for more effort towards a short motion")
     add_scaling_options(add)
 
 
@@ -160,6 +161,10 @@ def request_from(robot: "Robot", arguments: argparse.Namespace) -> dict[str, Any
         goal += _hand_goals(group, arguments.pose or (), arguments.frame or "")
     if arguments.goal or arguments.pose:
         message["goal_constraints"] = [constraints_message(goal)]
+    if (attempts := getattr(arguments, "attempts", None)) is not None:
+        if attempts < 1:
+            raise InputError(f"--attempts must be at least 1, not {attempts}")
+        message["num_planning_attempts"] = attempts
     for what in ("velocity", "acceleration"):
         if (factor := getattr(arguments, f"{what}_scaling")) is not None:
             if not 0 < factor <= 1:  # in a message that would mean full speed

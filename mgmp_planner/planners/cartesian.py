@@ -185,4 +185,4 @@ def plan(problem: Problem) -> Iterator[Path]:
         yield Path(waypoints)
         problem.hold_to(asked)
     if len(errors) == len(problem.goal_constraints):
-        raise PlanningError("; ".join(dict.fromkeys(map(str, errors))), errors[0].code, errors[0].contact)
+        raise errors[0].reworded("; ".join(dict.fromkeys(map(str, errors))))

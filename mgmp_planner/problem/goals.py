@@ -19,7 +19,7 @@ def contact_error(space: Space, q: Array, what: str, code: ErrorCode) -> Plannin
         return None
     first, second, distance = contacts[0]
     how = f"is {1000 * distance:.2f} mm from" if distance > 0 else "touches"
-    return PlanningError(f"{what}: {first} {how} {second}", code, (first, second))
+    return PlanningError(f"{what}: {first} {how} {second}", code, (first, second), tuple(q.tolist()))
 
 
 class GoalSampler:

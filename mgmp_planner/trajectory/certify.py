@@ -49,7 +49,7 @@ def objection(problem: Problem, trajectory: Trajectory) -> PlanningError | None:
     if contacts := problem.space.contacts(q):
         first, second, _ = contacts[0]
         message = f"the motion brings {first} too close to {second} after {when:.2f} s"
-        return PlanningError(message, ErrorCode.INVALID_MOTION_PLAN, (first, second))
+        return PlanningError(message, ErrorCode.INVALID_MOTION_PLAN, (first, second), tuple(q.tolist()))
     fault = problem.path_constraints.fault(q) or "it runs along the very edge of a tolerance"
     return PlanningError(
         f"the motion breaks a path constraint after {when:.2f} s: {fault}", ErrorCode.INVALID_MOTION_PLAN
