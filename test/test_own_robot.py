@@ -154,6 +154,13 @@ def test_an_srdf_without_groups_keeps_its_pairs():
     assert not robot.allowed.allows("l0", "l1")
 
 
+def test_an_srdf_without_groups_need_not_list_links_that_are_fixed_to_each_other():
+    ball = '<collision><geometry><sphere radius="0.01"/></geometry></collision>'
+    flange = f'<link name="flange">{ball}</link><joint name="b" type="fixed"><parent link="l4"/><child link="flange"/>'
+    robot = parse_robot(arm().replace("</robot>", f"{flange}</joint></robot>"), "<robot/>")
+    assert robot.allowed.allows("l4", "flange")
+
+
 def test_a_rare_contact_stays_checked():
     """The bar clips a pinhead in well under one posture in a thousand."""
     head = '<origin xyz="0.908 0 0.6"/><geometry><sphere radius="0.001"/></geometry>'

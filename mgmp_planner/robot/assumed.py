@@ -34,6 +34,11 @@ def _reason(links: LinkPair, arm_joints: set[str]) -> str:
     return "Never" if not share and arm_joints.intersection(links.variables) and links.proved_apart() else ""
 
 
+def rigid_pairs(robot: Robot) -> list[Pair]:
+    moving = set(moving_pairs(robot))
+    return [links for links in itertools.starmap(pair, itertools.combinations(robot.solids, 2)) if links not in moving]
+
+
 def needless_pairs(robot: Robot) -> dict[Pair, str]:
     """The pairs of links that need no checking, each with its key in REASONS.
 
@@ -46,7 +51,7 @@ def needless_pairs(robot: Robot) -> dict[Pair, str]:
         return {"reasons": np.array([_reason(LinkPair(robot, links), arm_joints) for links in moving], str)}
 
     key = digest(SURVEY_VERSION, robot.urdf, [solid.key for solid in robot.solids.values()])
-    reasons = dict.fromkeys(itertools.starmap(pair, itertools.combinations(robot.solids, 2)), "Rigid")
+    reasons = dict.fromkeys(rigid_pairs(robot), "Rigid")
     reasons.update(zip(moving, cached_arrays("link_pairs", key, survey)["reasons"].tolist(), strict=True))
     return {links: reason for links, reason in reasons.items() if reason}
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import context
 from ..files import read_mapping
-from .assumed import REASONS, assumed_srdf, needless_pairs
+from .assumed import REASONS, assumed_srdf, needless_pairs, rigid_pairs
 from .assumed_groups import assumed_groups
 from .limits import with_limits
 from .model import Robot
@@ -85,7 +85,9 @@ def parse_robot(
         with context(str(origins[1])):
             robot = with_srdf(robot, srdf)
         if not any(group.joints for group in robot.groups.values()) and (groups := assumed_groups(robot)):
-            robot = replace(robot, groups={group.name: group for group in groups})
+            # It was not written for MoveIt, and other libraries skip the links that are fixed to each other.
+            allowed = robot.allowed.with_pairs(set(rigid_pairs(robot)) - robot.allowed.entries.keys())
+            robot = replace(robot, groups={group.name: group for group in groups}, allowed=allowed)
             _log.warning("%s has no group with joints, so assuming: %s", origins[1], _say_groups(robot))
     with context(str(origins[2])):
         return robot if joint_limits is None else with_limits(robot, joint_limits)
