@@ -92,7 +92,7 @@ setup(
         "xacro",
     ],
     extras_require={
-        "viewer": ["viser"],
+        "viewer": ["viser>=1.1,<2"],
         "ray": ["ray"],
         "bags": ["rosbags"],
         "peers": ["ompl", "toppra"],
@@ -106,7 +106,7 @@ setup(
             "ray",
             "rosbags",
             "toppra",
-            "viser",
+            "viser>=1.1,<2",
         ],
         "lint": ["mypy", "ruff", "types-PyYAML"],
     },

@@ -59,6 +59,14 @@ class Episode:
         """Where the hands are in states shaped (..., joint). Shaped (hand, ..., 3)."""
         return np.array([self.space.pose(hand, states)[..., :3, 3] for hand in self.hands])
 
+    def view_direction(self) -> Array:
+        """A unit vector towards a good place to look from: beside the hands, a little behind them and above."""
+        traces = self.traces(self.sampled(8)[1] if self.trajectory else self.space.current[None])
+        traces = traces - self.scene.base[:3, 3]
+        ahead, side = traces[:, -1].mean(axis=0), 1 if traces[..., 1].mean() >= 0 else -1
+        azimuth, elevation = np.arctan2(ahead[1], ahead[0]) + side * np.radians(95), np.radians(24)
+        return np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
+
     def strokes(self, progress: Progress, finer: int = 3) -> tuple[Array, Array]:
         """An iteration's hand paths as segments shaped (hand, path, segment, end, 3), and which were redrawn."""
         count = progress.paths.shape[1]

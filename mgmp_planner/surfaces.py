@@ -1,6 +1,7 @@
 """Triangles and colours for showing shapes and robots, in plots and in the viewer."""
 
 import logging
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 from xml.etree.ElementTree import Element
 
@@ -27,6 +28,12 @@ class Surface(NamedTuple):
     vertices: Array
     faces: Array
     colour: Colour
+
+
+class Part(NamedTuple):
+    body: str  # the link, or an object that it holds
+    link: str
+    surface: Surface  # in the link's frame
 
 
 def _triangles(shape: Shape) -> tuple[Array, Array]:
@@ -91,7 +98,7 @@ def _colour(material: Element | None, named: dict[str | None, Element]) -> Colou
     return red, green, blue
 
 
-def link_surfaces(robot: Robot) -> dict[str, list[Surface]]:
+def _link_surfaces(robot: Robot) -> dict[str, list[Surface]]:
     """Each link's visuals by colour; or its collision shapes, if it has no visuals that can be read."""
     root, surfaces, unread = parse_xml(robot.urdf), {}, []
     named = {m.get("name"): c for m in root.iter("material") if m.get("name") and (c := m.find("color")) is not None}
@@ -111,15 +118,16 @@ def link_surfaces(robot: Robot) -> dict[str, list[Surface]]:
     return {name: parts for name, parts in surfaces.items() if parts}
 
 
-def held_surfaces(scene: Scene) -> dict[str, tuple[str, Surface]]:
-    """For each held object, its link and its surface in that link's frame."""
-    return {
-        name: (held.link, surface([Placed(shape, held.body.pose @ at) for shape, at in held.body.shapes], HELD))
-        for name, held in scene.attached.items()
-    }
+def robot_parts(scene: Scene) -> list[Part]:
+    """The links, and the objects that they hold."""
+    parts = [Part(link, link, entry) for link, entries in _link_surfaces(scene.robot).items() for entry in entries]
+    for name, held in scene.attached.items():
+        shapes = [Placed(shape, held.body.pose @ at) for shape, at in held.body.shapes]
+        parts.append(Part(name, held.link, surface(shapes, HELD)))
+    return parts
 
 
-def link_poses(scene: Scene, positions: dict[str, float]) -> dict[str, Array]:
+def link_poses(scene: Scene, positions: Mapping[str, float]) -> dict[str, Array]:
     """In the planning frame, with these joints moved."""
     chain = scene.robot.chain
     frames = scene.base @ chain.frame_poses([positions.get(name, scene.positions[name]) for name in chain.variables])

@@ -20,6 +20,17 @@ if TYPE_CHECKING:
     from ..scene.scene import Scene
 
 _SEPARATORS = re.compile(r"[\s,\[\]]+")
+_OF_A_NEW_PLAN = (
+    "group",
+    "start",
+    "goal",
+    "pose",
+    "frame",
+    "planner",
+    "attempts",
+    "velocity_scaling",
+    "acceleration_scaling",
+)
 
 
 def add_problem_options(parser: argparse.ArgumentParser) -> None:
@@ -204,14 +215,15 @@ def scene_from(robot: "Robot", arguments: argparse.Namespace) -> "Scene":
     return load_scene(robot, arguments.scene) if arguments.scene else Scene(robot)
 
 
-def _saved_episode(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
+def saved_episode(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
     from ..episode import Episode
     from ..files import read_mapping
     from ..messages.state import apply_robot_state
     from ..trajectory_files import load_trajectory
 
-    if arguments.goal or arguments.pose or arguments.start or arguments.planner:
-        raise InputError("--trajectory shows a saved motion, so --start, --goal, --pose and --planner do not apply")
+    for option in _OF_A_NEW_PLAN:
+        if getattr(arguments, option) is not None:
+            raise InputError(f"--trajectory shows a saved motion, so --{option.replace('_', '-')} does not apply")
     scene, trajectory = scene_from(robot, arguments), load_trajectory(path := arguments.trajectory)
     for source, key in ((arguments.request, "start_state"), (path, "trajectory_start")):  # for the joints at rest
         if source and source.suffix.lower() != ".csv":
@@ -228,7 +240,7 @@ def episode_from(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
     from ..problem_files import describe
 
     if arguments.trajectory:
-        return _saved_episode(robot, arguments)
+        return saved_episode(robot, arguments)
     progress: list[Progress] = []
     response = solve(robot, arguments, progress.append)
     assert response.start is not None

@@ -8,7 +8,7 @@ from trimesh.remesh import subdivide_to_size
 from ..arrays import Array
 from ..episode import Episode
 from ..geometry.shapes import Placed
-from ..surfaces import ALARM, OBSTACLE, PATH, Surface, held_surfaces, link_poses, link_surfaces, surface, transformed
+from ..surfaces import ALARM, OBSTACLE, PATH, Surface, link_poses, robot_parts, surface, transformed
 
 POSTURES, FINEST = 4, 70  # postures in a picture; facets across it, as they are painted from back to front
 
@@ -54,30 +54,19 @@ def draw_routes(part: SubFigure, episode: Episode) -> None:
 
 def _postures(episode: Episode) -> list[Surface]:
     """What moves is drawn several times, paler the earlier it is."""
-    parts = [(link, entry) for link, entries in link_surfaces(episode.scene.robot).items() for entry in entries]
-    parts += held_surfaces(episode.scene).values()
-    drawn = []
+    parts, drawn = robot_parts(episode.scene), []
     for q, strength in zip(episode.sampled(POSTURES)[1], [*np.linspace(0.15, 0.4, POSTURES - 1), 1], strict=True):
         poses = link_poses(episode.scene, dict(zip(episode.space.joints, q, strict=True)))
-        for link, (vertices, faces, colour) in parts:
+        for _, link, (vertices, faces, colour) in parts:
             if strength == 1 or episode.space.arm.chain.links[link][0]:
                 red, green, blue = (round(255 - strength * (255 - value)) for value in colour)
                 drawn.append(Surface(transformed(vertices, poses[link]), faces, (red, green, blue)))
     return drawn
 
 
-def view_direction(episode: Episode) -> Array:
-    """A unit vector towards a good place to look from: beside the hands, a little behind them and above."""
-    states = episode.sampled(8)[1] if episode.trajectory else episode.space.current[None]
-    ahead = (episode.traces(states)[:, -1].mean(axis=0) - episode.scene.base[:3, 3])[:2]
-    side = 1 if episode.traces(states)[..., 1].mean() >= episode.scene.base[1, 3] else -1
-    azimuth, elevation = np.arctan2(ahead[1], ahead[0]) + side * np.radians(95), np.radians(24)
-    return np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
-
-
 def draw_motion(part: SubFigure, episode: Episode) -> None:
     """The robot at the goal, paler on its way there, and the paths of its hands."""
-    toward = view_direction(episode)
+    toward = episode.view_direction()
     right = np.array([-toward[1], toward[0], 0]) / np.hypot(*toward[:2])
     camera = np.array([right, np.cross(toward, right), toward]).T
     robot, traces = _postures(episode), episode.traces(episode.sampled(200)[1]) @ camera

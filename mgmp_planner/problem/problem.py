@@ -145,7 +145,7 @@ class Problem:
                 if self.budget.cancelled or len(failures) < len(self._samplers):
                     self.budget.check(_LOOKING)
                 reasons = "; ".join(list(dict.fromkeys(map(str, failures)))[:MOST_GOALS])
-                raise PlanningError(reasons, failures[0].code, failures[0].contact)
+                raise failures[0].reworded(reasons)
             if clearance:
                 found = list(self._nearest(found)[:1])
                 space.keep_clearance(clearance, np.array([self.start, *found]))
