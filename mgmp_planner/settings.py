@@ -33,6 +33,7 @@ class Settings:
         0.0005, "Metres that a Cartesian move may stray from its line; ten times as many radians.", 1e-4, 0.1
     )
     priors: str = _setting("", "A prior's file, or a folder of them, preferred to the bundled priors.")
+    auto_prior: bool = _setting(True, "Whether `auto` also asks a prior that fits, where a detour makes that pay.")
     candidates: int = _setting(20, "Routes that MGMP draws at once.", 1, 256)
 
     def __post_init__(self) -> None:

@@ -1,22 +1,43 @@
-"""The default planner. The longer a detour, the more work it spends on finding a shorter one."""
+"""The default planner. The more a detour costs, the more work it spends on finding a better route."""
 
 import itertools
-import time
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..arrays import Array
+from ..kernels.timing import fastest_samples
+from ..prior.library import fits, own_fits
+from ..prior.search import Method
 from ..problem.problem import Path, Problem
-from . import rrt_connect
+from ..robot.model import Robot
+from ..settings import Settings
+from ..trajectory.smoothing import spline
+from . import mgmp, rrt_connect
 from .descent import curve, last_moment
 from .sampler import sample_path
 from .shortest import detour, shorter
 
 LEAST_DETOUR = 0.02  # radians: no further attempt could gain more than this
+WORTH_ASKING = 0.2  # seconds that a detour must add to the motion before the prior is asked for another
+RETRIES, KEPT = 2, 3  # further routes if the first cannot be smoothed; the best ones, in case one fails its proof
+IMITATING_BATCHES = 8  # before a demonstrated style is given up for the sampler
+_QUICK = Method(rounds=0)
 
 
-def _taut(problem: Problem, route: Array, thorough: bool) -> Array | None:
+def prepare(robot: Robot, settings: Settings) -> None:
+    if settings.auto_prior:
+        mgmp.prepare(robot, settings)
+
+
+def _seconds(problem: Problem, controls: Array) -> float:
+    return fastest_samples(spline(controls), problem.limits, 1)[1]
+
+
+def _taut(problem: Problem, route: Array) -> Array | None:
     extra = detour(route)
-    return rrt_connect.smoothed(problem, route, int(6 + 2 * extra) + 8 * thorough, min(0.25 + 0.15 * extra, 0.5))
+    pulls = int(6 + 2 * extra) + 8 * (problem.request.attempts > 1)
+    return rrt_connect.smoothed(problem, route, pulls, min(0.25 + 0.15 * extra, 0.5))
 
 
 def _sampled(problem: Problem) -> Iterator[Array]:
@@ -29,17 +50,47 @@ def _sampled(problem: Problem) -> Iterator[Array]:
         yield route
 
 
+def _from_prior(problem: Problem, controls: Array) -> Path | None:
+    """The prior's route, if one fits and the sampler's `controls` leave enough to gain."""
+    if not problem.settings.auto_prior or len(controls) == 2:
+        return None
+    if _seconds(problem, controls) - _seconds(problem, controls[[0, -1]]) < WORTH_ASKING:
+        return None
+    for fit in fits(problem.space.arm, problem.settings.priors)[:1]:
+        batch = next(mgmp.batches(problem, fit, _QUICK))
+        if batch is not None and (found := _taut(problem, batch.routes[0])) is not None:
+            return Path(found, "mgmp", f"with the prior {fit.path.name}")
+    return None
+
+
+def _best_first(problem: Problem, found: list[Path], seeds: list[Path]) -> list[Path]:
+    """By cost times duration, but none before a valid seed that costs less."""
+    if len(found) + len(seeds) < 2:
+        return found + seeds
+    given = [problem.cost(seed.waypoints) for seed in seeds]
+    costs = np.array([problem.cost(curve(path.waypoints)) for path in found] + given)
+    scores = [cost * _seconds(problem, path.waypoints) for cost, path in zip(costs, found, strict=False)]
+    order = np.lexsort((scores + [np.inf] * len(seeds), costs > min(given, default=np.inf)))
+    return [(found + seeds)[index] for index in order]
+
+
 def plan(problem: Problem) -> Iterator[Path]:
-    found = [Path(seed, "auto", "from the request's seed") for seed in problem.seeds]
-    found = [path for path in found if problem.blocked_at(path.waypoints, extra=0.0) is None]
-    costs, attempts = [problem.cost(path.waypoints) for path in found], problem.request.attempts
-    for attempt, route in enumerate(_sampled(problem), 1):
-        if (controls := _taut(problem, route, attempts > 1)) is not None:
-            found.append(Path(controls, "rrt_connect"))
-            costs.append(problem.cost(curve(controls)) if attempts > 1 or len(found) > 1 else 0.0)
-        if attempt >= attempts or detour(route) < LEAST_DETOUR or time.monotonic() > last_moment(problem):
-            yield from (found[index] for index in sorted(range(len(found)), key=costs.__getitem__))
-            yield Path(route, "rrt_connect")
-            break
+    for fit in own_fits(problem.space.arm, problem.settings.priors)[:1]:
+        if fit.prior.imitates and problem.settings.auto_prior:
+            yield from mgmp.paths(problem, fit, IMITATING_BATCHES)
+    valid = (seed for seed in problem.seeds if problem.blocked_at(seed, extra=0.0) is None)
+    seeds, routes = [Path(seed, "auto", "from the request's seed") for seed in valid], _sampled(problem)
+    controls = _taut(problem, first := next(routes))
+    found = [] if controls is None else [Path(controls, "rrt_connect")]
+    if detour(first) > LEAST_DETOUR or controls is None:
+        with problem.budget.optional_until(last_moment(problem)):
+            if controls is not None and not problem.seeds:
+                found += filter(None, [_from_prior(problem, controls)])
+            for route in itertools.islice(routes, max(problem.request.attempts - 1, RETRIES * (controls is None))):
+                if (controls := _taut(problem, route)) is not None:
+                    found = _best_first(problem, [*found, Path(controls, "rrt_connect")], [])[:KEPT]
+                problem.budget.check()
+    yield from _best_first(problem, found, seeds)
+    yield Path(first, "rrt_connect")
     problem.world.set(prove_edges=True)  # something thin slipped between the sampled states
     yield from rrt_connect.plan(problem)

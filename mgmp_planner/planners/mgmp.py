@@ -66,7 +66,7 @@ def _free_routes(problem: Problem, stream: Iterator[Candidates | None], attempts
     return sorted(routes, key=problem.cost)[:FINISHED] if attempts > 1 or problem.costs else routes
 
 
-def paths(problem: Problem, fit: Fit, method: Method = _MGMP) -> Iterator[Path]:
+def paths(problem: Problem, fit: Fit, most_batches: int | None = None) -> Iterator[Path]:
     for seed in sorted(problem.seeds, key=problem.cost):
         if problem.blocked_at(seed, extra=0.0) is None:
             yield Path(seed, "mgmp", "from the request's seed, which needed no repair")
@@ -76,9 +76,9 @@ def paths(problem: Problem, fit: Fit, method: Method = _MGMP) -> Iterator[Path]:
         if (controls := smoothed(problem, line)) is not None:
             yield Path(controls, "mgmp", "as a straight line")
     note = f"{'by repairing the seed, ' if problem.seeds else ''}with the prior {fit.path.name}"
-    stream, attempts = batches(problem, fit, method), min(problem.request.attempts, MOST_ATTEMPTS)
-    while True:
-        for route in _free_routes(problem, stream, attempts):
+    stream = itertools.islice(batches(problem, fit), most_batches)
+    while routes := _free_routes(problem, stream, min(problem.request.attempts, MOST_ATTEMPTS)):
+        for route in routes:
             if (controls := smoothed(problem, route, 0 if fit.prior.imitates or problem.seeds else PULLS)) is not None:
                 yield Path(controls, "mgmp", note)
             yield Path(route, "mgmp", note)
@@ -90,7 +90,8 @@ def plan(problem: Problem) -> Iterator[Path]:
 
 def prepare(robot: Robot, settings: Settings) -> None:
     """Read the priors, and get ready the kernels that only they use."""
-    rehearse_kernels(rehearsal().space)
-    for name in (name for name, group in robot.groups.items() if group.joints):
-        for fit in fits_for(robot, name, settings):
-            _ = fit.prior.tables, fit.prior.decoder
+    found = [fit for name, group in robot.groups.items() if group.joints for fit in fits_for(robot, name, settings)]
+    for fit in found:
+        _ = fit.prior.tables, fit.prior.decoder
+    if found:
+        rehearse_kernels(rehearsal().space)

@@ -2,6 +2,8 @@
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from ..errors import ErrorCode, PlanningError
 from ..kernels import tables
@@ -19,6 +21,20 @@ class Budget:
         """End no later than this long after the start."""
         self.deadline = min(self.deadline, self.began + seconds)
         self.table.set(deadline=self.deadline)
+
+    @contextmanager
+    def optional_until(self, moment: float) -> Iterator[None]:
+        """Work in this block is dropped at that moment on the monotonic clock, and the request goes on."""
+        deadline, self.deadline = self.deadline, min(self.deadline, moment)
+        self.table.set(deadline=self.deadline)
+        try:
+            yield
+        except PlanningError as error:
+            if error.code != ErrorCode.TIMED_OUT:
+                raise
+        finally:
+            self.deadline = deadline
+            self.table.set(deadline=deadline)
 
     def cancel(self) -> None:
         self.cancelled = True
