@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: install demo test lint
+.PHONY: install demo test soundness lint
 
 install: .venv/installed
 
@@ -17,6 +17,9 @@ test: install
 	$(BIN)/python -m pytest -q --ignore test/ros
 	$(BIN)/python test/ros_env/build.py .venv-ros
 	.venv-ros/python -m pytest -q test/ros
+
+soundness: install
+	$(BIN)/python test/soundness.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -95,7 +95,7 @@ setup(
         "viewer": ["viser>=1.1,<2"],
         "ray": ["ray"],
         "bags": ["rosbags"],
-        "peers": ["ompl", "toppra"],
+        "peers": ["ompl", "pybullet", "toppra"],
         "test": [
             "hypothesis",
             "ompl",

@@ -92,4 +92,4 @@ class VampProblem:
             taken = 1e-9 * found.nanoseconds
             if taken >= seconds or found.iterations == previous:  # a straight line ends it early
                 return VampPath(taken, _length(found))
-            iterations, previous = int(iterations * min(max(1.1 * seconds / taken, 1.2), 30)), found.iterations
+            iterations, previous = int(iterations * min(max((seconds / taken) ** 0.6, 1.25), 8)), found.iterations
