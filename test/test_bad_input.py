@@ -160,6 +160,7 @@ WAYS_TO_SAVE = {
     "PowerShell": lambda text: text.encode("utf-16"),
     "exponents": lambda text: re.sub(r"\b0\.001\b", "1e-3", text).encode(),
     "whole numbers": lambda text: re.sub(r"\.0\b", "", text).encode(),
+    "decimal points": lambda text: re.sub(r"(?m)^([ -]+\d+)(,?)$", r"\1.0\2", text).encode(),
     "spaces": lambda text: ("\n" + text.replace("\n", "  \n") + "\n\n").encode(),
 }
 

@@ -1,7 +1,10 @@
 """Scenes, diffs and scene files, with the meanings that MoveIt gives them."""
 
+import zlib
+
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import Posture, contact, least_distance
@@ -24,6 +27,7 @@ from random_problems import random_pose, random_shape, random_state
 from sample_inputs import NEW_FORMAT, OLD_FORMAT, QUARTER, at, ball, octomap_diff, octree
 
 import mgmp_planner as mp
+from mgmp_planner.files import read_mapping
 from mgmp_planner.robot.load import parse_robot
 from mgmp_planner.scene import objects
 
@@ -313,6 +317,26 @@ def test_scene_files_old_and_new(tmp_path, kuka):
     ).distance == pytest.approx(0.1)
     assert [shape for shape, _ in old.objects["lamp"].shapes] == [mp.Cone(0.5, 0.1), mp.Plane(0, 0, 1, 0.5)]
     assert centres(old, "lamp")[0] == near(1, 2, 3)
+
+
+def test_a_scene_as_robowflex_writes_it(tmp_path, kuka):
+    trimesh.Trimesh(*cube_mesh()).export(tmp_path / "cube.stl")
+    data = zlib.compress(octree({(20, 0, 0, 2)}, False)).hex().upper()
+    text = f"""world:
+      collision_objects:
+        - id: crate
+          meshes: [{{resource: cube.stl, dimensions: [0.2, 0.2, 2]}}]
+          mesh_poses: [{{position: [0, 3, 0], orientation: [0, 0, 0, 1]}}]
+      octomap:
+        origin: {{position: [0, 0, 0], orientation: [0, 0, 0, 1]}}
+        octomap: {{binary: false, id: OcTree, resolution: 0.05, data: {data}}}"""
+    (path := tmp_path / "scene.yaml").write_text(text)
+    assert mp.load_scene(kuka, path).field([[0, 3, 1.5], [0.8, 0, 0]]).distance == pytest.approx([0.5, 0.2])
+    with pytest.raises(mp.InputError, match="resource"):
+        mp.apply_scene(mp.Scene(kuka), read_mapping(path))
+    path.write_text(text.replace(data, data[:-8]))
+    with pytest.raises(mp.InputError, match="truncated"):
+        mp.load_scene(kuka, path)
 
 
 def test_moving_one_object_touches_only_its_part_of_the_field(monkeypatch):

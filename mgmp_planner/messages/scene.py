@@ -1,8 +1,9 @@
 """Applies a moveit_msgs/PlanningScene, whole or as a diff, in MoveIt's order."""
 
+import zlib
 from array import array
 from collections import Counter
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,21 @@ import numpy as np
 
 from ..arrays import Array
 from ..bounds import MAX_FILE_BYTES, MAX_MATRIX_NAMES, require_at_most
-from ..deadline import checkpoint
+from ..deadline import checkpoint, unless_late
 from ..errors import ErrorCode, InputError, context
 from ..files import read_bytes, read_mapping
+from ..geometry.mesh_files import read_mesh
 from ..geometry.octomap import decode_octomap
 from ..geometry.poses import composed
 from ..geometry.shapes import Placed
 from ..robot.allowed import AllowedContacts, pair
 from ..robot.model import Robot
+from ..robot.packages import find_resource
 from ..scene.field import Objects
 from ..scene.objects import OCTOMAP, SceneObject
 from ..scene.scene import Scene
-from ..values import fields, flag, flags, items, names, number, paired, text
-from .geometry import read_frame, read_pose, read_transform
+from ..values import field, fields, flag, flags, integer, items, names, number, paired, text
+from .geometry import read_frame, read_pose, read_transform, read_vector
 from .objects import apply_collision_objects
 from .scene_text import parse_scene_text
 from .state import apply_robot_state
@@ -96,17 +99,31 @@ def _by_link(messages: Any, key: str) -> dict[str, float]:
     return {text(link, "link_name"): number(value, key) for link, value in entries}
 
 
+def _unpacked(data: str) -> bytes:
+    """Robowflex writes the bytes compressed with zlib, in hexadecimal."""
+    try:
+        content = (inflater := zlib.decompressobj()).decompress(bytes.fromhex(data), MAX_FILE_BYTES + 1)
+    except (ValueError, zlib.error) as error:
+        raise InputError(f"its data is neither a list of bytes nor Robowflex's compressed text ({error})") from None
+    if not inflater.eof and len(content) <= MAX_FILE_BYTES:
+        raise InputError("its compressed data is truncated")
+    return content
+
+
 def _octets(data: Any) -> Array:
+    if isinstance(data, str) and data[:1].isalnum():
+        data = unless_late("reading the octomap", len(data), partial(_unpacked, data))
     require_at_most(len(items(data, "data")), MAX_FILE_BYTES, "bytes")
     if not isinstance(data, list | tuple) and memoryview(data).itemsize == 1 and memoryview(data).c_contiguous:
         return np.frombuffer(data, np.uint8)
     result = np.empty(len(data), np.uint8)
     for first in range(0, len(data), _BYTES_AT_ONCE):
         checkpoint("reading the octomap")
+        entries = data[first : first + _BYTES_AT_ONCE]
         try:
-            values = np.frombuffer(array("h", data[first : first + _BYTES_AT_ONCE]), np.int16)
+            values: Array = np.frombuffer(array("h", entries), np.int16)
         except (TypeError, OverflowError):
-            values = np.array([256])
+            values = np.array([integer(entry, "each byte of its data") for entry in entries], float)
         if not -128 <= values.min() <= values.max() <= 255:
             raise InputError("its data must be a list of bytes")
         result[first : first + _BYTES_AT_ONCE] = values
@@ -153,10 +170,27 @@ def apply_scene(scene: Scene, message: Any) -> Scene:
     return scene if octomap is None else _with_octomap(scene, octomap)
 
 
+def _load_meshes(body: Any, folder: Path) -> None:
+    """In place. Robowflex may name a mesh's file, with its scale as `dimensions`. A message never reads a file."""
+    meshes = items(field(body, "meshes") or (), "meshes")
+    for index, mesh in enumerate(meshes):
+        if field(mesh, "resource") is not None:
+            resource, scale = fields(mesh, "a mesh", resource="", dimensions=(1, 1, 1))
+            path = find_resource(text(resource, "resource"), folder)
+            body["meshes"][index] = read_mesh(path, read_vector(scale, "a mesh's dimensions"))
+
+
 def read_scene_file(path: Path | str) -> dict[str, Any]:
     """A PlanningScene message from YAML, JSON or one of MoveIt's `.scene` files."""
     if Path(path).suffix.lower() != ".scene":
-        return SceneFile(read_mapping(path))
+        message = SceneFile(read_mapping(path))
+        with context(str(path)):
+            held = field(field(message, "robot_state"), "attached_collision_objects") or ()
+            bodies = [field(entry, "object") for entry in items(held, "attached_collision_objects")]
+            bodies += items(field(field(message, "world"), "collision_objects") or (), "collision_objects")
+            for body in bodies:
+                _load_meshes(body, Path(path).parent)
+        return message
     content = read_bytes(path)
     with context(str(path)):
         return parse_scene_text(content)
