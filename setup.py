@@ -85,6 +85,7 @@ setup(
         "pyyaml",
         "safetensors",
         "scipy",
+        "threadpoolctl>=3",
         "torch>=2.2",
         "tqdm",
         "trimesh>=4.6",

@@ -83,6 +83,20 @@ def unknown(what: str, name: object, known: Iterable[str], code: ErrorCode = Err
 
 
 @contextmanager
+def interruptible() -> Iterator[None]:
+    """Ctrl-C during a compiled call can surface as the cause of a SystemError. It is raised as itself."""
+    try:
+        yield
+    except SystemError as error:
+        cause: BaseException | None = error
+        while isinstance(cause, SystemError):
+            cause = cause.__cause__
+        if isinstance(cause, KeyboardInterrupt):
+            raise cause from None
+        raise
+
+
+@contextmanager
 def context(where: str, code: ErrorCode = ErrorCode.FAILURE) -> Iterator[None]:
     """Put `where` in front of any InputError's message, and give it `code` unless it has one of its own."""
     try:

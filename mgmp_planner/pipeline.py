@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .deadline import heeding
-from .errors import ErrorCode, InputError, MgmpError, PlanningError
+from .errors import ErrorCode, InputError, MgmpError, PlanningError, interruptible
 from .planners.costs import with_costs_lowered
 from .planners.registry import find_planner
 from .problem.budget import Budget
@@ -15,6 +15,7 @@ from .problem.problem import Path, Problem, Watcher
 from .problem.request import Request
 from .scene.scene import Scene
 from .settings import Settings
+from .threads import one_blas_thread
 from .trajectory.finish import finish
 from .trajectory.trajectory import Trajectory
 from .warm import warm_up
@@ -74,7 +75,7 @@ def plan(
     budget.shorten(request.time)
     problem = None
     try:
-        with callback_errors(), heeding(budget):
+        with interruptible(), callback_errors(), heeding(budget), one_blas_thread:
             problem = Problem(scene, request, settings, budget)
             problem.watcher = watcher
             path, trajectory = _solve(problem)

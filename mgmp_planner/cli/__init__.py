@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
-from ..errors import InputError, MgmpError
+from ..errors import InputError, MgmpError, interruptible
 
 # Each names a module here with `add_arguments(parser)` and `run(arguments) -> int`.
 COMMANDS = {
@@ -42,7 +42,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     logging.getLogger("mgmp_planner").setLevel(logging.INFO)
     try:
         arguments = _parser(words[0] if words else None).parse_args(words)
-        return int(arguments.run(arguments))
+        with interruptible():
+            return int(arguments.run(arguments))
     except MgmpError as error:
         print(f"mgmp: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 1

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from ...errors import unknown
 from ...parallel import Workers
 from ...settings import Settings
+from ...threads import one_blas_thread
 from ..table import figure, table
 from .cases import TASKS, Case
 from .methods import ABLATIONS, BASELINES, METHODS, Outcome, Trial
@@ -32,7 +33,8 @@ def _scene_outcomes(job: tuple[Run, int]) -> list[list[Outcome]]:
     run, index = job
     task = TASKS[run.task]
     cases = [Case(scene, replace(request, time=run.seconds)) for scene, request in task.cases(run.settings.seed, index)]
-    return [[METHODS[name](Trial(case, run.settings, task.step)) for name in run.methods] for case in cases]
+    with one_blas_thread:
+        return [[METHODS[name](Trial(case, run.settings, task.step)) for name in run.methods] for case in cases]
 
 
 def chosen_methods(words: Sequence[str]) -> tuple[list[str], list[str]]:
