@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, lru_cache
 
 import numpy as np
@@ -62,7 +63,12 @@ def _prepare(robot: Robot, planner: str, settings: Settings) -> None:
         prepare_planner(planner, robot, settings)
 
 
+@lru_cache(16)
+def _unseeded(settings: Settings | None) -> Settings:
+    return replace(settings or Settings(), seed=0)
+
+
 def warm_up(robot: Robot, planners: Iterable[str] = ("auto",), settings: Settings | None = None) -> None:
     """Get these planners ready for this robot. `plan` does so by itself, before its clock starts."""
     for planner in planners:
-        _prepare(robot, planner, settings or Settings())
+        _prepare(robot, planner, _unseeded(settings))

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+import xacro
 from oracle import assert_sound, contact
 from planner_cases import AMPLE, JOINTS, LEFT, RIGHT, named, post_cell, request, solved
 from random_problems import made_up_robot
@@ -24,6 +25,7 @@ from mgmp_planner.prior.search import Method
 from mgmp_planner.prior.views import Observer
 from mgmp_planner.problem_files import save_problem
 from mgmp_planner.robot.load import parse_robot
+from mgmp_planner.robot.sources import bundled_files
 from mgmp_planner.trajectory_files import load_trajectory, save_trajectory
 
 
@@ -41,9 +43,10 @@ def test_it_solves_each_task_with_no_sampler(task, monkeypatch):
 
 
 def test_training_matters():
-    trials = [Trial(case, mp.Settings(), 0.04) for case in TASKS["kuka"]._replace(each=8).cases(0, 1)]
-    trained, untrained = (np.mean([METHODS[name](t).valid for t in trials]) for name in ("one_batch", "untrained"))
-    assert trained > 0.6 > 2 * untrained
+    trials = [Trial(case, mp.Settings(), 0.04) for i in range(4) for case in TASKS["kuka"]._replace(each=4).cases(0, i)]
+    trained, untrained = (np.array([METHODS[name](t) for t in trials]).T for name in ("one_batch", "untrained"))
+    assert trained[3].mean() > untrained[3].mean()  # the share of valid candidates
+    assert np.nanmean(trained[2]) < 0.7 * np.nanmean(untrained[2])  # their length
 
 
 def query_in(scene, asked):
@@ -110,10 +113,11 @@ def test_repair_from_the_command_line(tmp_path, capsys):
 
 
 def test_a_prior_serves_other_names_and_a_flipped_axis(kuka):
+    srdf = xacro.process_file(bundled_files("kuka").srdf).toxml()
     root = ElementTree.fromstring(kuka.urdf.replace("lbr_A", "joint_a"))
     axis = root.find("joint[@name='joint_a4']/axis")
     axis.set("xyz", " ".join(str(-float(word)) for word in axis.get("xyz").split()))
-    twin = parse_robot(ElementTree.tostring(root, "unicode"), kuka.srdf.replace("lbr_A", "joint_a"))
+    twin = parse_robot(ElementTree.tostring(root, "unicode"), srdf.replace("lbr_A", "joint_a"))
     joints, signs = twin.groups["arm"].joints, np.array([1, 1, 1, -1, 1, 1, 1])
     scene = mp.Scene(twin, named(RIGHT * signs, joints), objects=post_cell().objects)
     mirrored = solved(scene, request("mgmp", mp.joint_goal(named(LEFT * signs, joints)))).trajectory

@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 from safetensors.numpy import save_file
 
 import mgmp_planner as mp
-from mgmp_planner.bench.tasks.worlds import maze_robot
+from mgmp_planner.bench.tasks.worlds import MAZE_SRDF, maze_robot
 from mgmp_planner.cli import main
 from mgmp_planner.geometry.poses import inverse
 from mgmp_planner.parallel import Workers
@@ -97,7 +97,7 @@ def ends(rng):
 
 def robot_options(folder):
     (folder / "maze.urdf").write_text(maze_robot().urdf)
-    (folder / "maze.srdf").write_text(maze_robot().srdf)
+    (folder / "maze.srdf").write_text(MAZE_SRDF)
     return ["--urdf", str(folder / "maze.urdf"), "--srdf", str(folder / "maze.srdf"), "--workers", "1"]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Array
+from ..errors import InputError
 from ..prior.candidates import Candidates
 from ..prior.library import Fit, best_fit, fits
 from ..prior.query import Query
@@ -26,7 +27,11 @@ _MGMP = Method()
 
 
 def fits_for(robot: Robot, group: str, settings: Settings) -> list[Fit]:
-    return fits(arm_for(Scene(robot), group), settings.priors)
+    try:
+        arm = arm_for(Scene(robot), group)
+    except InputError:  # a group that cannot be planned for must not hold up the others
+        return []
+    return fits(arm, settings.priors)
 
 
 def _observer(problem: Problem, fit: Fit) -> Observer:

@@ -54,7 +54,7 @@ class Space:
             rows, len(rows), np.array(self.scene.base.T, order="C"), arm.reach + FIELD_RANGE
         )
         self._kept = kept[keys.argsort(kind="stable")]
-        self.obstacles = tables.Piece.table(joined([arm.still_pieces, rows.rows.take(self._kept)]))
+        self.obstacles = tables.Piece.table(joined([arm.still_pieces, rows.rows.take(self._kept)]), (arm, field))
         self.first_object, count = len(arm.still_pieces), len(self.obstacles)
         self._hollow_rooms()
         pack_count = math.ceil(count / LANES)
@@ -110,6 +110,7 @@ class Space:
             row[name], address = address, address + size * self._lanes.strides[0]
         self._lanes[2 * self.dof : 2 * self.dof + 9 : 4] = 1.0  # the root frame's axes
         self.world.set(
+            q=self._lanes,  # so that the world keeps all of it alive
             near=np.empty(bodies * (bodies + len(self.obstacles)), tables.Near.dtype),
             rows=np.empty(tables.MAX_ROWS, tables.Row.dtype),
         )

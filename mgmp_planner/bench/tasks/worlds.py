@@ -22,13 +22,13 @@ _SLIDER = f"""<joint name="{{}}" type="prismatic"><parent link="{{}}"/><child li
 _MAZE_URDF = f"""<robot name="maze"><link name="floor"/><link name="rail"/>
 <link name="point"><collision><geometry><sphere radius="0.01"/></geometry></collision></link>
 {_SLIDER.format("x", "floor", "rail", "1 0 0")}{_SLIDER.format("y", "rail", "point", "0 1 0")}</robot>"""
-_MAZE_SRDF = '<robot name="maze"><group name="point"><chain base_link="floor" tip_link="point"/></group></robot>'
+MAZE_SRDF = '<robot name="maze"><group name="point"><chain base_link="floor" tip_link="point"/></group></robot>'
 
 
 @cache
 def maze_robot() -> Robot:
     """A point that slides along `x` and `y`, from 0 to 5. Its group is `point`."""
-    return parse_robot(_MAZE_URDF, _MAZE_SRDF)
+    return parse_robot(_MAZE_URDF, MAZE_SRDF)
 
 
 def _apart(rng: Generator, halves: Array) -> Array:
