@@ -11,7 +11,8 @@ install: .venv/installed
 	touch $@
 
 demo: install
-	$(BIN)/mgmp plan --robot kuka --planner mgmp --scene examples/kuka_scene.yaml --request examples/kuka_request.yaml --out out/demo.json
+	$(BIN)/mgmp plan --robot kuka --planner mgmp --scene examples/kuka_scene.yaml --request examples/kuka_request.yaml --out out/demo.json --export out/demo.csv
+	$(BIN)/mgmp plot motion --robot baxter --planner mgmp --scene examples/baxter_scene.yaml --request examples/baxter_request.yaml --out out/baxter_shelf.png
 
 test: install
 	$(BIN)/python -m pytest -q --ignore test/ros

@@ -64,7 +64,7 @@ class Episode:
         traces = self.traces(self.sampled(8)[1] if self.trajectory else self.space.current[None])
         traces = traces - self.scene.base[:3, 3]
         ahead, side = traces[:, -1].mean(axis=0), 1 if traces[..., 1].mean() >= 0 else -1
-        azimuth, elevation = np.arctan2(ahead[1], ahead[0]) + side * np.radians(95), np.radians(24)
+        azimuth, elevation = np.arctan2(ahead[1], ahead[0]) + side * np.radians(113), np.radians(18)
         return np.array([np.cos(azimuth) * np.cos(elevation), np.sin(azimuth) * np.cos(elevation), np.sin(elevation)])
 
     def strokes(self, progress: Progress, finer: int = 3) -> tuple[Array, Array]:

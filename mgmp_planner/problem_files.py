@@ -63,8 +63,10 @@ def write_response(path: Path, response: Response) -> None:
 def describe(response: Response) -> str:
     if (trajectory := response.trajectory) is None:
         return f"no plan ({response.code.name}): {response.message}"
+    joints = response.start.robot.joints if response.start else {}
+    unit = "m" if joints and all(joints[name].kind == "prismatic" for name in trajectory.joints) else "rad"
     stages = ", ".join(f"{name} {1e3 * seconds:.2f}" for name, seconds in response.stages.items())
     return (
         f"{response.message} in {1e3 * response.planning_time:.1f} ms and certified: {len(trajectory.knots)} points, "
-        f"{trajectory.duration:.2f} s of motion, {trajectory.length:.2f} rad\nmilliseconds by stage: {stages}"
+        f"{trajectory.duration:.2f} s of motion, {trajectory.length:.2f} {unit}\nmilliseconds by stage: {stages}"
     )

@@ -1,7 +1,10 @@
 """The `mgmp` command. Exit status: 0 done, 1 no plan, 2 unusable input."""
 
 import argparse
+import atexit
+import gc
 import logging
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -36,8 +39,17 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     return parser
 
 
+def _tune_process() -> None:
+    """For a process of our own that answers one request at a time."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on small matrices its threads only wait for each other
+    gc.set_threshold(200_000)  # start-up makes many objects, and nearly all of them stay
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and words[:1] not in (["train"], ["bench"]):
+        _tune_process()
     logging.basicConfig(format="mgmp: %(message)s")
     logging.getLogger("mgmp_planner").setLevel(logging.INFO)
     try:

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.figure import SubFigure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
 
 from ..episode import Episode
 from ..errors import InputError
@@ -79,6 +79,8 @@ def draw_cost(part: SubFigure, episode: Episode) -> None:
     every = np.concatenate([entry.costs for entry in episode.progress])
     if 0 < 30 * every.min() < every.max():
         axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(lines.values(), [step.replace("_", " ") for step in lines])
     axes.set(xlabel="iteration", ylabel="cost")

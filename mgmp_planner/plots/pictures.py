@@ -11,6 +11,7 @@ from ..geometry.shapes import Placed
 from ..surfaces import ALARM, OBSTACLE, PATH, Surface, link_poses, robot_parts, surface, transformed
 
 POSTURES, FINEST = 4, 70  # postures in a picture; facets across it, as they are painted from back to front
+GHOST = 0.28  # the opacity of earlier postures
 
 
 def _objects(episode: Episode) -> list[Surface]:
@@ -52,39 +53,49 @@ def draw_routes(part: SubFigure, episode: Episode) -> None:
     part.legend(loc="outside lower center", ncols=5)
 
 
-def _postures(episode: Episode) -> list[Surface]:
-    """What moves is drawn several times, paler the earlier it is."""
-    parts, drawn = robot_parts(episode.scene), []
-    for q, strength in zip(episode.sampled(POSTURES)[1], [*np.linspace(0.15, 0.4, POSTURES - 1), 1], strict=True):
-        poses = link_poses(episode.scene, dict(zip(episode.space.joints, q, strict=True)))
-        for _, link, (vertices, faces, colour) in parts:
-            if strength == 1 or episode.space.arm.chain.links[link][0]:
-                red, green, blue = (round(255 - strength * (255 - value)) for value in colour)
-                drawn.append(Surface(transformed(vertices, poses[link]), faces, (red, green, blue)))
+def _postures(episode: Episode) -> list[tuple[Surface, float]]:
+    """With their opacities: the robot at the goal, and what has moved on its way there."""
+    states = episode.sampled(POSTURES)[1]
+    postures = [link_poses(episode.scene, dict(zip(episode.space.joints, q, strict=True))) for q in states]
+    drawn = []
+    for _, link, (vertices, faces, colour) in robot_parts(episode.scene):
+        *earlier, last = (transformed(vertices, poses[link]) for poses in postures)
+        drawn.append((Surface(last, faces, colour), 1.0))
+        for points in earlier:
+            if np.linalg.norm((points - last).mean(axis=0)) > 0.1 * np.ptp(last, axis=0).max():
+                drawn.append((Surface(points, faces, colour), GHOST))
     return drawn
 
 
+def _facets(drawn: Surface, opacity: float, camera: Array, edge: float) -> tuple[Array, Array]:
+    """Small triangles as the camera sees them, and their shaded colours."""
+    edge = max(edge, np.ptp(drawn.vertices, axis=0).max() / 100)
+    vertices, faces = subdivide_to_size(drawn.vertices @ camera, drawn.faces, edge, 12)[:2]
+    corners = vertices[faces]
+    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    light = np.abs(normals @ (0.3, 0.7, 0.65)) / np.linalg.norm(normals, axis=1).clip(1e-30)
+    colours = np.insert(_unit(drawn.colour) * (0.62 + 0.38 * light[:, None].clip(0, 1)), 3, opacity, axis=1)
+    seen = (normals[:, 2] > 0) | (opacity == 1)
+    return corners[seen], colours[seen]
+
+
 def draw_motion(part: SubFigure, episode: Episode) -> None:
-    """The robot at the goal, paler on its way there, and the paths of its hands."""
+    """The robot at the goal, faint on its way there, and the paths of its hands."""
     toward = episode.view_direction()
     right = np.array([-toward[1], toward[0], 0]) / np.hypot(*toward[:2])
     camera = np.array([right, np.cross(toward, right), toward]).T
     robot, traces = _postures(episode), episode.traces(episode.sampled(200)[1]) @ camera
-    subject = np.concatenate([traces.reshape(-1, 3), *(entry.vertices @ camera for entry in robot)])
+    subject = np.concatenate([traces.reshape(-1, 3), *(entry.vertices @ camera for entry, _ in robot)])
     size, middle = np.ptp(subject, axis=0).max(), (subject.min(axis=0) + subject.max(axis=0)) / 2
-    triangles, colours = [], []
-    for vertices, faces, colour in robot + _objects(episode):
-        edge = max(size / FINEST, np.ptp(vertices, axis=0).max() / 100)
-        vertices, faces = subdivide_to_size(vertices @ camera, faces, edge, 12)
-        corners = vertices[faces]
-        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
-        light = np.abs(normals @ (0.3, 0.7, 0.65)) / np.linalg.norm(normals, axis=1).clip(1e-30)
-        triangles.append(corners)
-        colours.append(_unit(colour) * (0.62 + 0.38 * light[:, None].clip(0, 1)))
-    corners, painted = np.concatenate(triangles), np.concatenate(colours)
+    bodies = [*robot, *((entry, 1.0) for entry in _objects(episode))]
+    facets = [_facets(entry, opacity, camera, size / FINEST) for entry, opacity in bodies]
+    corners, colours = map(np.concatenate, zip(*facets, strict=True))
     order, axes = corners[..., 2].mean(axis=1).argsort(), part.subplots()
-    axes.add_collection(PolyCollection(corners[order, :, :2], color=painted[order], linewidth=0.3, rasterized=True))
-    axes.add_collection(LineCollection(traces[..., :2], color=_unit(PATH), linewidth=2))
+    corners, colours = corners[order], colours[order]
+    solid = colours[:, 3] == 1  # outlines close the seams between these, but would show on the others
+    style = {"facecolor": colours, "edgecolor": colours * solid[:, None], "linewidth": 0.3}
+    axes.add_collection(PolyCollection(corners[..., :2], rasterized=True, **style))
+    axes.add_collection(LineCollection(list(traces[..., :2]), color=_unit(PATH), linewidth=2))
     shown = corners.reshape(-1, 3)[:, :2].clip(middle[:2] - size, middle[:2] + size)
     low, high = shown.min(axis=0) - 0.02 * size, shown.max(axis=0) + 0.02 * size
     axes.set(aspect="equal", xlim=(low[0], high[0]), ylim=(low[1], high[1]))

@@ -26,7 +26,6 @@ def _mesh(api: SceneApi, parent: str, drawn: Surface, opacity: float | None = No
         opacity=opacity,
         flat_shading=True,
         side="front" if opacity else "double",  # a scene's mesh may be open, or wound either way
-        cast_shadow=opacity is None,
     )
 
 
@@ -67,7 +66,6 @@ class Figure:
                     batched_colors=(60, 200, 150),
                     opacity=0.45,
                     lod="off",
-                    cast_shadow=False,
                 )
                 for link, centres, solid in covers
             ]

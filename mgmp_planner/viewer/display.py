@@ -21,6 +21,7 @@ class Display:
         self._parts, self._ghost_group = robot_parts(session.scene), ""
         self.robot, self.ghost = Figure(server.scene, "/robot", self._parts), Figure(server.scene, "/ghost", [])
         self.world, self.overlays = World(server.scene, clicked), Overlays(server.scene)
+        server.scene.configure_default_lights(cast_shadow=False)  # a robot's computer seldom has a graphics card
         episode = session.outcome.episode
         middle = (episode.traces(episode.space.current).mean(axis=0) + session.scene.base[:3, 3]) / 2
         server.initial_camera.look_at, server.initial_camera.fov = middle, np.radians(45)

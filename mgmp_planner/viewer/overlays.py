@@ -16,10 +16,10 @@ _SLICE_TURNS = {"x": (0.5, 0.5, 0.5, 0.5), "y": (0.5, 0.5, 0.5, -0.5), "z": (0, 
 
 
 def field_colours(distances: Array) -> Array:
-    """Red inside an object; outside, bands from yellow to purple."""
+    """Red inside an object; outside, bands from yellow to purple, and then clear."""
     bands = np.floor(distances.clip(0, FURTHEST) / BAND) * BAND / FURTHEST
-    colours = colormaps["viridis_r"](bands, alpha=0.7, bytes=True)
-    colours[distances < 0] = (*ALARM, 255)
+    colours = colormaps["viridis_r"](bands, alpha=0.6, bytes=True)
+    colours[distances < 0], colours[distances > FURTHEST, 3] = (*ALARM, 255), 0
     return colours
 
 
@@ -67,7 +67,5 @@ class Overlays:
         where, steps = pose(centre.tolist(), _SLICE_TURNS[axis]), (np.arange(SLICE_PIXELS) + 0.5) / SLICE_PIXELS - 0.5
         across, down = np.meshgrid(side * steps, side * steps)  # viser's image has its columns along x, rows along y
         distances = scene.field(transformed(np.dstack([across, down, 0 * down]), where)).distance
-        self.shown["slice"] = self._api.add_image(
-            "/slice", field_colours(distances), side, side, format="png", cast_shadow=False, receive_shadow=False
-        )
+        self.shown["slice"] = self._api.add_image("/slice", field_colours(distances), side, side, format="png")
         place(self.shown["slice"], where)
