@@ -23,7 +23,7 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PA
 EXAMPLES = Path(__file__).parents[1] / "examples"
 FLAGS = ["--disable-quic", "--disable-background-networking", "--use-angle=swiftshader", "--enable-unsafe-swiftshader"]
 NAME = '<img src=x onerror="document.title=1"> **a/b** {1+1}'
-PATIENCE = 120  # seconds; rendering without a graphics card is slow
+PATIENCE = 90  # seconds; rendering without a graphics card is slow
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """Figures of a motion and of the planner's work, drawn with Matplotlib and no screen."""
 
+import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -34,7 +35,7 @@ def figure(episode: Episode, kinds: Sequence[str]) -> Figure:
         parts = drawn.subfigures(len(kinds), 1, squeeze=False, height_ratios=heights)[:, 0]
         for kind, part in zip(kinds, parts, strict=True):
             KINDS[kind][0](part, episode)
-        drawn.suptitle(episode.caption, fontsize="medium", wrap=True)
+        drawn.suptitle(textwrap.fill(episode.caption, int(13 * max(widths))), fontsize="medium")
     return drawn
 
 

@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
+from viser import SceneClickEvent
 
 from ..episode import Episode
 from ..errors import MgmpError
@@ -18,7 +19,7 @@ from ..problem.request import Request, joint_goal
 from ..scene.scene import Scene
 from ..settings import Settings
 from .display import Display
-from .handles import GoalHandles, ObjectHandle
+from .handles import GoalHandles, ObjectHandle, object_on_ray
 from .panel import NOTHING, Panel, offer, say
 from .server import PrivateServer
 from .session import Session
@@ -45,9 +46,7 @@ class Viewer:
         self._dragged = self._closed = False
         self.server = PrivateServer(host, port, scene.robot.name)
         self.panel = Panel(self.server.gui, scene.robot, request, self.session.settings.seed)
-        self.display = Display(
-            self.server, self.panel, self.session, lambda n: self._queue.put(partial(self.select, n))
-        )
+        self.display = Display(self.server, self.panel, self.session)
         self.goals = GoalHandles(self.server.scene, partial(self._queue.put, self.goal_dragged))
         self.mover = ObjectHandle(self.server.scene, partial(self._queue.put, self.object_dragged))
         self._listen()
@@ -78,6 +77,7 @@ class Viewer:
         for control, action in actions:
             listen = getattr(control, "on_click", None) or control.on_update
             listen(lambda event, action=action: event.client and self._queue.put(action))  # not for our own changes
+        self.server.scene.on_click()(lambda click: self._queue.put(partial(self._clicked, click)))
 
     def run(self) -> None:
         """Until `close` or Ctrl-C."""
@@ -148,6 +148,9 @@ class Viewer:
     def _group_chosen(self) -> None:
         self.session.stay(self.panel.group.value)
         self._show_group()
+
+    def _clicked(self, click: SceneClickEvent) -> None:
+        self.select(object_on_ray(self.session.scene, click.ray_origin, click.ray_direction) or NOTHING)
 
     def select(self, name: str) -> None:
         body = self.session.scene.objects.get(name)

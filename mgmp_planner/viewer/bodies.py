@@ -1,8 +1,7 @@
 """The robot and the objects on the page. Nodes are numbered, as viser would read a `/` in a name as a path."""
 
 import itertools
-from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from viser import BatchedMeshHandle, MeshHandle, SceneApi
@@ -74,10 +73,10 @@ class Figure:
 
 
 class World:
-    """The scene's objects. `clicked` is called, on one of viser's threads, with the name of one that is clicked."""
+    """The scene's objects."""
 
-    def __init__(self, api: SceneApi, clicked: Callable[[str], None]) -> None:
-        self._api, self._clicked = api, clicked
+    def __init__(self, api: SceneApi) -> None:
+        self._api = api
         self._drawn: dict[str, SceneObject] = {}
         self.meshes: dict[str, MeshHandle] = {}
 
@@ -88,7 +87,6 @@ class World:
         for name, body in objects.items():
             if name not in self.meshes:
                 self.meshes[name] = _mesh(self._api, "/objects", surface(body.shapes, OBSTACLE))
-                self.meshes[name].on_click(partial(lambda name, _: self._clicked(name), name))
             if body is not self._drawn.get(name):
                 place(self.meshes[name], body.pose)
         self._drawn = dict(objects)

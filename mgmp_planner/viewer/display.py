@@ -1,6 +1,5 @@
 """Draws a session as the panel asks. It never changes the problem."""
 
-from collections.abc import Callable
 
 import numpy as np
 from viser import ViserServer
@@ -16,16 +15,25 @@ GHOST, PAUSE = 0.35, 0.5  # the opacity of the robot at its goal; seconds of res
 
 
 class Display:
-    def __init__(self, server: ViserServer, panel: Panel, session: Session, clicked: Callable[[str], None]) -> None:
+    def __init__(self, server: ViserServer, panel: Panel, session: Session) -> None:
         self._server, self._panel, self._session, self._clock = server, panel, session, 0.0
         self._parts, self._ghost_group = robot_parts(session.scene), ""
         self.robot, self.ghost = Figure(server.scene, "/robot", self._parts), Figure(server.scene, "/ghost", [])
-        self.world, self.overlays = World(server.scene, clicked), Overlays(server.scene)
-        server.scene.configure_default_lights(cast_shadow=False)  # a robot's computer seldom has a graphics card
-        episode = session.outcome.episode
-        middle = (episode.traces(episode.space.current).mean(axis=0) + session.scene.base[:3, 3]) / 2
-        server.initial_camera.look_at, server.initial_camera.fov = middle, np.radians(45)
-        server.initial_camera.position = middle + 2 * episode.space.arm.reach * episode.view_direction()
+        self.world, self.overlays = World(server.scene), Overlays(server.scene)
+        self._aimed = False
+        # Shadows and reflections are slow without a graphics card, which a robot's computer seldom has.
+        server.scene.configure_default_lights(cast_shadow=False)
+        server.scene.configure_environment_map(None)
+        server.scene.add_light_hemisphere("/sky", ground_color=(150, 150, 150), intensity=1.6, position=(0, 0, 1))
+
+    def _aim_camera(self) -> None:
+        """For pages that open from now on. The first plan has the last word."""
+        (episode, response), camera = self._session.outcome, self._server.initial_camera
+        states = episode.sampled(8)[1] if episode.trajectory else episode.space.current
+        middle = (episode.traces(states).reshape(-1, 3).mean(axis=0) + episode.scene.base[:3, 3]) / 2
+        camera.look_at, camera.fov = middle, np.radians(50)
+        camera.position = middle + 2 * episode.space.arm.reach * episode.view_direction()
+        self._aimed = response is not None or episode.trajectory is not None
 
     def _pose(self, figure: Figure, state: Array) -> None:
         episode = self._session.outcome.episode
@@ -34,6 +42,8 @@ class Display:
 
     def show_outcome(self) -> None:
         (episode, response), panel = self._session.outcome, self._panel
+        if not self._aimed:
+            self._aim_camera()
         say(panel.status, episode.caption, alarming=response is not None and not response)
         for drawn in (self.robot, self.world):
             drawn.highlight(() if response is None else response.contact or ())

@@ -1,7 +1,8 @@
 """The handles that drag each hand's goal and the selected object. `moved` is called on one of viser's threads."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
+import numpy as np
 from viser import SceneApi, TransformControlsHandle
 
 from ..arrays import Array
@@ -9,10 +10,25 @@ from ..episode import Episode
 from ..geometry.poses import IDENTITY, inverse, pose
 from ..problem.request import Goal, pose_goal, position_goal
 from ..scene.objects import SceneObject
+from ..scene.scene import Scene
 from ..surfaces import OBSTACLE, surface
 from .poses import place, pose_of
 
 SIZE = 85  # pixels
+RAY_STEPS, NEAR_ENOUGH, TOO_FAR = 500, 0.002, 1000.0
+
+
+def object_on_ray(scene: Scene, origin: Sequence[float], direction: Sequence[float]) -> str | None:
+    """Found in the distance field. A mesh that viser made clickable would block every handle inside or behind it."""
+    point, along = np.array(origin, float), np.divide(direction, np.linalg.norm(direction))
+    for _ in range(RAY_STEPS):
+        distance, _, nearest = scene.field(point)
+        if distance < NEAR_ENOUGH:
+            return scene.field.names[int(nearest)]
+        if distance > TOO_FAR:
+            break
+        point += distance * along
+    return None
 
 
 def _handle(api: SceneApi, path: str, moved: Callable[[], None]) -> TransformControlsHandle:

@@ -35,9 +35,8 @@ class PrivateServer(viser.ViserServer):
         with redirect_stdout(None):  # its banner
             super().__init__(host, _free_port(host, port), label, verbose=False)
         self._websock_server.on_client_connect(self._refuse_other_sites)
-        self.gui.configure_theme(
-            control_layout="fixed", control_width="large", show_logo=False, show_share_button=False
-        )
+        self.gui.configure_theme(control_width="large", show_logo=False, show_share_button=False)
+        self.gui.main_panel.dock_right()
 
     @property
     def on_loopback(self) -> bool:
