@@ -116,7 +116,7 @@ def test_a_session_at_the_page(viewer, page, tmp_path):
     page.get_by_role("checkbox", name="Play").click()
     until(lambda: viewer.panel.time.value > 0.2)
     page.get_by_role("slider").first.press("End")
-    until(lambda: not viewer.panel.playing.value)
+    until(lambda: not viewer.panel.playing.value and viewer.panel.time.value == viewer.panel.time.max)
 
     page.get_by_role("button", name="Save").click()
     page.get_by_text("saved in").wait_for()
@@ -126,11 +126,11 @@ def test_a_session_at_the_page(viewer, page, tmp_path):
 
     page.mouse.click(*pixel(viewer, page, (0, 0.75, 0.2))[0])
     until(lambda: page.get_by_role("combobox", name="Move").input_value() == NAME)
-    picture(page, "selected")
+    picture(page, "selected")  # by then the handle is drawn
     drag(viewer, page, viewer.mover.handle, 1, -0.6)
     page.get_by_text(f"touches {NAME}").wait_for()
     assert page.title() != "1"
-    shows(page, "contact", lambda red, green, blue: (red > 170) & (green < 90) & (blue < 100))
+    shows(page, "contact", lambda red, green, blue: (red > 170) & (green < 45) & (blue < 60))
 
     page.get_by_role("checkbox", name="Spheres").click()
     page.get_by_role("combobox", name="Field slice").click()

@@ -41,7 +41,7 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 
 def _tune_process() -> None:
     """For a process of our own that answers one request at a time."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on small matrices its threads only wait for each other
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # planning uses one, so start no others
     gc.set_threshold(200_000)  # start-up makes many objects, and nearly all of them stay
     atexit.register(gc.freeze)
 

@@ -1,6 +1,5 @@
 """Draws a session as the panel asks. It never changes the problem."""
 
-
 import numpy as np
 from viser import ViserServer
 
@@ -20,7 +19,7 @@ class Display:
         self._parts, self._ghost_group = robot_parts(session.scene), ""
         self.robot, self.ghost = Figure(server.scene, "/robot", self._parts), Figure(server.scene, "/ghost", [])
         self.world, self.overlays = World(server.scene), Overlays(server.scene)
-        self._aimed = False
+        self._aimed, self._slider = False, 0.0
         # Shadows and reflections are slow without a graphics card, which a robot's computer seldom has.
         server.scene.configure_default_lights(cast_shadow=False)
         server.scene.configure_environment_map(None)
@@ -71,7 +70,7 @@ class Display:
     def _show_posture(self) -> None:
         episode, last = self._session.outcome.episode, self._session.outcome.last_state
         if episode.trajectory:
-            self._panel.time.value = round(min(self._clock, self._panel.time.max), 2)
+            self._panel.time.value = self._slider = round(min(self._clock, self._panel.time.max), 2)
             self._pose(self.robot, episode.trajectory.at(self._clock))
         else:
             self._pose(self.robot, episode.space.current if last is None else last)
@@ -81,7 +80,9 @@ class Display:
         self._show_posture()
 
     def play(self, seconds: float) -> None:
-        if self._panel.playing.value and (trajectory := self._session.outcome.episode.trajectory):
+        if self._panel.playing.value and self._panel.time.value != self._slider:  # moved before its event has come
+            self.scrub()
+        elif self._panel.playing.value and (trajectory := self._session.outcome.episode.trajectory):
             self._clock = (self._clock + seconds) % (trajectory.duration + PAUSE)
             self._show_posture()
 
