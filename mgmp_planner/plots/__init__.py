@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -22,7 +23,12 @@ KINDS = {
     "routes": (draw_routes, (7.0, 7.0)),
     "motion": (draw_motion, (9.0, 6.5)),
 }
-_STYLE = {"text.parse_math": False, "axes.spines.top": False, "axes.spines.right": False, "legend.frameon": False}
+_STYLE: dict[Any, bool] = {
+    "text.parse_math": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
 
 
 def figure(episode: Episode, kinds: Sequence[str]) -> Figure:

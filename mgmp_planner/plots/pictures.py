@@ -29,18 +29,18 @@ def draw_routes(part: SubFigure, episode: Episode) -> None:
     for vertices, faces, _ in _objects(episode):
         colour = _unit(OBSTACLE) if vertices[:, 2].max() >= start[:, 2].min() - 0.05 else "0.93"  # or it lies below
         order = 1 if isinstance(colour, str) else 2
-        axes.add_collection(PolyCollection(vertices[faces][..., :2], color=colour, linewidth=0.4, zorder=order))
+        axes.add_collection(PolyCollection(list(vertices[faces][..., :2]), color=colour, linewidth=0.4, zorder=order))
     if episode.progress:
         first = episode.strokes(episode.progress[0])[0][..., :2].reshape(-1, 2, 2)
         label = "candidates" if episode.progress[0].step == "candidates" else "first iteration"
-        axes.add_collection(LineCollection(first, color="0.6", linewidth=0.7, zorder=3, label=label))
+        axes.add_collection(LineCollection(list(first), color="0.6", linewidth=0.7, zorder=3, label=label))
     redrawn = [segments[changed] for segments, changed in map(episode.strokes, episode.progress) if changed.any()]
     if redrawn:
-        lines = np.concatenate(redrawn)[..., :2]
+        lines = list(np.concatenate(redrawn)[..., :2])
         axes.add_collection(LineCollection(lines, color=_unit(ALARM), linewidth=0.9, zorder=4, label="redrawn"))
     if episode.trajectory:
-        traces = episode.traces(episode.sampled(300)[1])
-        axes.add_collection(LineCollection(traces[..., :2], color=_unit(PATH), linewidth=2.5, zorder=5, label="motion"))
+        traces = episode.traces(episode.sampled(300)[1])[..., :2]
+        axes.add_collection(LineCollection(list(traces), color=_unit(PATH), linewidth=2.5, zorder=5, label="motion"))
         axes.plot(*traces[:, -1, :2].T, "*", color="black", markersize=13, zorder=6, label="goal")
     axes.plot(*start[:, :2].T, "o", color="black", zorder=6, label="start")
     if all(joint.kind == "prismatic" for joint in episode.space.arm.joints):  # a maze's border

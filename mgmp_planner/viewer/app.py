@@ -76,7 +76,7 @@ class Viewer:
         ]
         for control, action in actions:
             listen = getattr(control, "on_click", None) or control.on_update
-            listen(lambda event, action=action: event.client and self._queue.put(action))  # not for our own changes
+            listen(lambda event, action=action: self._queue.put(action) if event.client else None)  # by a user
         self.server.scene.on_click()(lambda click: self._queue.put(partial(self._clicked, click)))
 
     def run(self) -> None:

@@ -69,8 +69,9 @@ class Session:
     def stay(self, group: str) -> None:
         """Begin a new request whose goal is where this group stands."""
         here = {name: self.scene.positions[name] for name in self.scene.robot.group(group).joints}
-        others = {} if group == self.request.group else {"path_constraints": (), "speed_limited_link": ""}
-        self.change(group=group, goal=joint_goal(here), alternatives=(), seeds=(), **others)
+        if group != self.request.group:
+            self.change(path_constraints=(), speed_limited_link="")
+        self.change(group=group, goal=joint_goal(here), alternatives=(), seeds=())
 
     def advance(self) -> None:
         """Move the start to the end of the motion."""
