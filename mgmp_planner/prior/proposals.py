@@ -19,6 +19,12 @@ def _softmax(logits: Array) -> Array:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
+def drawn_from(odds: Array, rng: Generator) -> Array:
+    """A code for each row, in proportion to its odds."""
+    totals = odds.cumsum(axis=1)
+    return (totals[:, :-1] < totals[:, -1:] * rng.random((len(odds), 1), np.float32)).sum(axis=1)
+
+
 class Proposer:
     """Tokens are shaped (candidate, limb, position). The context has the axes (subset of obstacles, limb)."""
 
@@ -51,7 +57,7 @@ class Proposer:
             features = self._features(tokens if known else tokens[:1])
             logits = transformer.logits(self.prior.tables, np.broadcast_to(features, (count, *features.shape[1:]))[now])
             odds = _softmax(logits * np.float32(1 / (heat * temperature)))
-            drawn = (odds.cumsum(axis=1)[:, :-1] < rng.random((len(odds), 1), np.float32)).sum(axis=1)
+            drawn = drawn_from(odds, rng)
             tokens[now], confidence[now] = drawn, odds[np.arange(len(odds)), drawn]
         return tokens, confidence
 

@@ -136,7 +136,7 @@ class Query:
         while True:
             yield (candidates := self._improved(part, candidates))
             with self.problem.stage("token_search"):
-                candidates.free[:] = False
+                candidates.free[:] = False  # whoever asks for more could not use them
                 shake(part.objective, part.proposer, candidates, np.arange(count // 4, count), self.problem.rng)
 
     def repairs(self, polyline: Array) -> Iterator[Candidates]:

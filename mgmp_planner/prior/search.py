@@ -8,11 +8,12 @@ from numpy.random import Generator
 from ..arrays import Array
 from .candidates import Candidates, Objective
 from .curves import TOKENS
-from .proposals import Proposer
+from .proposals import Proposer, drawn_from
 
 MOST_REMASKED = 0.4
 PROPOSALS, SWEEPS = 16, 2  # codes for each remasked position; screenings for each pass of the transformer
-TRUST = 0.15  # of the reach: the largest change of an embedding over which the gradient is believed
+SHAKES = 8
+TRUST = 0.15  # the largest change of an embedding over which the gradient is believed
 POLISH_STEP, MOMENTUM = 0.06, 0.5
 _NEIGHBOURS = 0.5 ** np.abs(np.arange(TOKENS) - np.arange(TOKENS)[:, None])
 
@@ -94,13 +95,15 @@ def search_round(
 
 
 def shake(objective: Objective, proposer: Proposer, candidates: Candidates, which: Array, rng: Generator) -> None:
-    """Redraw the worst stretch of candidates that are stuck, for better or worse."""
-    now = candidates.take(which)
-    masked = _remasked(now, Method(), rng)
-    odds = proposer.odds(now.tokens, masked)
-    drawn = (np.sqrt(odds) / rng.standard_exponential(odds.shape, np.float32).clip(1e-9)).argmax(axis=1)
-    now.tokens[masked], now.confidence[masked] = drawn, odds[np.arange(len(drawn)), drawn]
-    now.embeddings[masked] = objective.prior.codes[drawn]
+    """Walk stuck candidates towards other routes: the prior redraws one stretch after another, for better or worse."""
+    now, size = candidates.take(which), int(MOST_REMASKED * TOKENS)
+    for _ in range(SHAKES):
+        along = np.arange(TOKENS) - rng.integers(-1, TOKENS - size + 2, (*now.tokens.shape[:2], 1))
+        masked = (along >= 0) & (along < size)
+        odds = proposer.odds(now.tokens, masked)
+        drawn = drawn_from(odds**0.6, rng)
+        now.tokens[masked], now.confidence[masked] = drawn, odds[np.arange(len(drawn)), drawn]
+        now.embeddings[masked] = objective.prior.codes[drawn]
     candidates.put(which, objective.scored(*now[:4]))
 
 

@@ -23,7 +23,7 @@ from ...scene.scene import Scene
 from . import worlds
 from .meshes import mesh_scene
 
-SOLVABLE_SAMPLES = 200_000  # within which RRT-Connect must find a path
+SOLVABLE_SAMPLES = 30_000  # within which RRT-Connect must find a path
 ESCAPES = 0.7  # of Ring Maze's problems
 BLOCKED_SHARE, BLOCKED_DEPTH = 0.3, 0.15  # of an invalidated route, and metres at its deepest
 _HELD_OUT = 1 << 40  # keeps the scenes' seeds apart from those of training
