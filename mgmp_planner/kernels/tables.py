@@ -173,6 +173,6 @@ class World(Struct):
     row_count: int
 
 
-as_singles, as_lanes, as_doubles = reinterpret(Single), reinterpret(Lanes), reinterpret(float)
+as_singles, as_lanes = reinterpret(Single), reinterpret(Lanes)
 stack_ints, stack_doubles = stack_allocator(int), stack_allocator(float)
 stack_lanes, stack_points, stack_poses = stack_allocator(Lanes), stack_allocator(Vec3), stack_allocator(Pose)

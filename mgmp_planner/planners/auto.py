@@ -14,9 +14,10 @@ from ..robot.model import Robot
 from ..settings import Settings
 from ..trajectory.smoothing import spline
 from . import mgmp, rrt_connect
-from .descent import curve, last_moment
+from .descent import last_moment
 from .sampler import sample_path
 from .shortest import detour, shorter
+from .splines import curve
 
 LEAST_DETOUR = 0.02  # radians: no further attempt could gain more than this
 WORTH_ASKING = 0.2  # seconds that a detour must add to the motion before the prior is asked for another

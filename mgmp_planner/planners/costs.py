@@ -6,7 +6,8 @@ from ..problem.problem import Path, Problem
 from ..trajectory.finish import finish
 from ..trajectory.trajectory import Trajectory
 from . import stomp, trajopt
-from .descent import curve, descend, last_moment
+from .descent import descend, last_moment
+from .splines import curve
 
 
 def _has_plateau(problem: Problem, trajectory: Trajectory) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Array
 from ..problem.problem import Problem, Progress
 from ..trajectory.smoothing import spline
-from .objective import Objective, bases
+from .objective import Objective
+from .splines import bases, curve
 
 ROUNDS = 7
 LAST_CHANCE = 3  # the round after which every sample must be free
@@ -34,12 +35,6 @@ def last_moment(problem: Problem) -> float:
 def settled(costs: list[float], patience: int, gain: float) -> bool:
     """True if the last `patience` iterations have lowered the cost by less than this share of it."""
     return len(costs) > patience and costs[-1 - patience] - costs[-1] < gain * costs[-1]
-
-
-def curve(controls: Array, density: int = 8) -> Array:
-    """The spline as a polyline."""
-    pieces = len(controls) - 2
-    return bases(pieces, np.linspace(0, pieces, density * pieces + 1))[0] @ controls if pieces else controls
 
 
 def _room(problem: Problem, states: Array, within: float) -> Array:

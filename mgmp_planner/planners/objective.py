@@ -1,52 +1,20 @@
 """A path as the optimisers see it: the control points of a quadratic B-spline, and its cost at sampled states."""
 
 import math
-from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from ..arrays import Array
 from ..kernels.shortcut import path_length, resample
 from ..problem.problem import Problem
-from .terms import Obstacles, Term, smoothness, smoothness_matrix
+from .splines import bases, spline_of
+from .terms import Obstacles, Term, smoothness
 
 SPACING = 0.4  # radians between control points
 FEWEST_PIECES, MOST_PIECES = 8, 24
 DENSITY = 4  # samples to a piece, before any are added where the proof fails
-STIFFNESS = 0.5  # the weight of bending against length: a bend forces the arm to slow down
 OBSTACLE_WEIGHT, STRICTER = 20.0, 3.0  # in the first round, and its factor from round to round
 LEAST_MARGIN = 0.01  # a narrower obstacle cost gives too little warning
-
-
-class Spline(NamedTuple):
-    """What depends on the number of control points alone. The two ends never move."""
-
-    shares: Array  # where the control points lie along a straight line
-    energy: Array  # the smoothness matrix, scaled so that a straight line costs its length squared
-    compliance: Array  # how the control points yield to a push: the inverse of `energy`
-    modes: Array  # (control point, mode): the smoothest shapes first, each of unit energy
-
-
-@cache
-def spline_of(pieces: int) -> Spline:
-    spans = np.ones(pieces + 1)
-    spans[[0, -1]] = 0.5
-    energy = pieces * smoothness_matrix(spans, STIFFNESS)
-    stiffnesses, shapes = np.linalg.eigh(energy[1:-1, 1:-1])
-    modes = np.pad(shapes * np.sign(shapes[0]) / np.sqrt(stiffnesses), ((1, 1), (0, 0)))
-    return Spline(np.append(0.0, spans.cumsum()) / pieces, energy, modes @ modes.T, modes)
-
-
-def bases(pieces: int, places: Array) -> tuple[Array, Array]:
-    """Matrices that take control points to the states, and the velocities, at places between 0 and `pieces`."""
-    piece, rows = np.minimum(places.astype(int), pieces - 1), np.arange(len(places))
-    u, early, late = places - piece, np.where(piece == 0, 1.0, 0.5), np.where(piece == pieces - 1, 1.0, 0.5)
-    matrices = np.zeros((2, len(places), pieces + 2))
-    matrices[:, rows, piece] = early * (1 - u) ** 2, -2 * early * (1 - u)
-    matrices[:, rows, piece + 2] = late * u * u, 2 * late * u
-    matrices[:, rows, piece + 1] = [[1.0], [0.0]] - matrices.sum(axis=2)
-    return matrices[0], matrices[1]
 
 
 class Objective:

@@ -17,11 +17,12 @@ from ..robot.model import Robot
 from ..settings import Settings
 from ..warm import rehearsal
 from .convex import rows_at
-from .descent import Method, curve, descend, last_moment
+from .descent import Method, descend, last_moment
 from .guesses import guesses
 from .objective import Objective
 from .rrt_connect import SHORTCUTS, smoothed
 from .sampler import sample_path
+from .splines import curve
 
 BEFORE_SAMPLER = 0.4  # the share of the time that the starts before the sampler may take
 MOST_ATTEMPTS = 10

@@ -12,7 +12,8 @@ from ..arrays import Array
 from ..problem.problem import Path, Problem
 from .convex import held
 from .descent import Method, settled
-from .objective import Objective, spline_of
+from .objective import Objective
+from .splines import spline_of
 from .starts import optimise, prepare
 
 __all__ = ["METHOD", "plan", "prepare"]

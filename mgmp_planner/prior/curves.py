@@ -1,12 +1,9 @@
 """A route as the networks see it: WAYPOINTS states, stored as their deviation from the straight line."""
 
-from functools import cache
-
 import numpy as np
 
 from ..arrays import Array
 from ..kernels.shortcut import resample
-from ..trajectory.smoothing import spline
 
 WAYPOINTS, TOKENS = 48, 12
 
@@ -41,13 +38,3 @@ def as_route(polyline: Array) -> Array:
 
 def deviations(routes: Array) -> Array:
     return routes - line(routes[..., 0, :], routes[..., -1, :])
-
-
-@cache
-def spline_basis(controls: int, samples: int) -> Array:
-    """The matrix that takes the control points of a clamped quadratic B-spline to evenly spaced samples of it."""
-    chain = spline(np.eye(controls))
-    along = np.linspace(0.0, len(chain) // 2, samples)
-    piece = np.minimum(along.astype(int), len(chain) // 2 - 1)
-    u = (along - piece)[:, None]
-    return (1 - u) ** 2 * chain[2 * piece] + 2 * u * (1 - u) * chain[2 * piece + 1] + u**2 * chain[2 * piece + 2]

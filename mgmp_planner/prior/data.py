@@ -16,6 +16,7 @@ from ..geometry.shapes import Box, Placed
 from ..kernels.probes import allow_neighbours, blocked_limbs
 from ..kernels.shortcut import path_length, shortcut
 from ..planners.sampler import sample_path
+from ..planners.splines import even_basis
 from ..planners.taut import pulled
 from ..problem.problem import Problem
 from ..problem.request import Request, joint_goal
@@ -23,9 +24,9 @@ from ..problem.space import Space
 from ..scene.scene import Scene
 from ..settings import Settings
 from ..storage import digest
-from .curves import WAYPOINTS, as_route, spline_basis
+from .curves import WAYPOINTS, as_route
 from .layouts import Layout, LayoutMaker, Workspace, furnished
-from .limbs import Kinematics, Limb, frame_owners, kinematics_to_learn, limbs_with
+from .matching import Kinematics, Limb, frame_owners, kinematics_to_learn, limbs_with
 from .sketch import NEIGHBOURS, sketch
 from .views import Lens, Observer, View
 
@@ -158,7 +159,7 @@ def good_route(problem: Problem) -> Array | None:
     best = min(found, key=path_length)
     for pull in (0.2, 0.05):
         controls = pulled(problem, best, 6, pull)
-        if problem.space.free(route := as_route(spline_basis(len(controls), 2 * WAYPOINTS) @ controls)).mean() > 0.95:
+        if problem.space.free(route := as_route(even_basis(len(controls), 2 * WAYPOINTS) @ controls)).mean() > 0.95:
             return route
     return as_route(best)
 

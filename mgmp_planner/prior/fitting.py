@@ -13,8 +13,8 @@ from . import tokenizer
 from .curves import PHASES, TOKENS, deviations, fade
 from .descent import Descent, TorchLayers
 from .layers import Layers, Tensor
-from .limbs import Kinematics
 from .losses import joint_metric, tokenizer_loss, transformer_loss
+from .matching import Kinematics
 from .model import named, new_tokenizer
 from .views import Lens, View
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ..errors import ErrorCode, InputError
 from ..problem.arm import Arm
 from ..recent import Recent
-from .limbs import Limb, limbs_with
+from .matching import Limb, limbs_with
 from .model import Prior
 
 BUNDLED_FOLDER = Path(__file__).with_name("weights")

@@ -12,7 +12,7 @@ from . import tokenizer, transformer
 from .curves import TOKENS, deviations
 from .descent import TorchLayers, device, quick_type
 from .layers import Tensor
-from .limbs import Kinematics
+from .matching import Kinematics
 from .views import View
 
 POSITION_WEIGHT, VELOCITY_WEIGHT, COMMITMENT = 0.15, 1.0, 0.25  # the forward-kinematics loss has weight 1

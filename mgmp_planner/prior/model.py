@@ -13,7 +13,7 @@ from ..errors import InputError
 from . import tokenizer, transformer
 from .curves import TOKENS
 from .layers import Layers
-from .limbs import KEY_POINTS, Kinematics
+from .matching import KEY_POINTS, Kinematics
 from .records import read_record, write_record
 from .views import lens_in
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from ..arrays import Array
 from ..kernels.edges import looks_free
-from ..kernels.tighten import push_clear
-from ..planners.taut import pulled, spline_metric
+from ..planners.splines import curve
+from ..planners.taut import nudged
 from ..problem.problem import Problem, Progress
 from .candidates import Candidates, Objective
-from .curves import WAYPOINTS, as_route, spline_basis
+from .curves import as_route
 from .library import Fit
 from .proposals import Proposer
 from .search import Method, polish, search_round, shake
@@ -69,10 +69,7 @@ class Query:
         """The sketch's spheres cannot thread a gap of millimetres, so exact geometry has the last word."""
         hopeful = np.flatnonzero(~candidates.free & (candidates.depths.max(axis=1) < SHALLOW))
         for index in hopeful[candidates.costs[hopeful].argsort()][:SETTLED]:
-            controls = pulled(self.problem, candidates.routes[index], 0)
-            compliance, margin = spline_metric(len(controls))[1], self.problem.settings.margin
-            push_clear(objective.world, controls, compliance, margin, 4, 4, SETTLING_STEPS)
-            route = as_route(spline_basis(len(controls), 3 * WAYPOINTS) @ controls)
+            route = as_route(curve(nudged(self.problem, objective.world, candidates.routes[index], SETTLING_STEPS)))
             if looks_free(objective.world, route):
                 candidates.residuals[index] += route - candidates.routes[index]
                 candidates.routes[index], candidates.free[index] = route, True

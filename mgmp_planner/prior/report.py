@@ -16,7 +16,7 @@ from ..problem.problem import Problem
 from ..storage import replacing
 from .data import Source, query_request
 from .library import Fit
-from .limbs import limbs_with
+from .matching import limbs_with
 from .model import Prior
 
 PROBLEMS, JOBS = 200, 8

@@ -7,7 +7,8 @@ a smooth route from the exact start to the exact goal, and a gradient passes bac
 import numpy as np
 
 from ..arrays import Array
-from .curves import TOKENS, WAYPOINTS, fade, middles, spline_basis
+from ..planners.splines import even_basis
+from .curves import TOKENS, WAYPOINTS, fade, middles
 from .layers import Layers, Tensor
 
 HIDDEN = 64
@@ -16,7 +17,7 @@ _BEFORE, _AFTER = [0, *range(TOKENS - 1)], [*range(1, TOKENS), TOKENS - 1]
 
 def fixed_weights() -> dict[str, Array]:
     """`spline` takes control points to waypoints; `fit` goes back by least squares, preferring smooth ones."""
-    spline = spline_basis(TOKENS + 2, WAYPOINTS)[:, 1:-1] * fade(middles(TOKENS))
+    spline = even_basis(TOKENS + 2, WAYPOINTS)[:, 1:-1] * fade(middles(TOKENS))
     steps = np.diff(np.eye(TOKENS), axis=0)
     fit = np.linalg.solve(spline.T @ spline + 0.1 * steps.T @ steps, spline.T)
     return {"tokenizer.spline": spline.astype(np.float32), "tokenizer.fit": fit.astype(np.float32)}

@@ -15,7 +15,7 @@ from ..errors import InputError
 from ..parallel import Workers
 from ..storage import digest
 from .data import Source, make_shard, view_shard
-from .limbs import limbs_with
+from .matching import limbs_with
 from .model import Prior, new_transformer
 from .recipe import Recipe
 from .records import read_record, write_record

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .curves import TOKENS
 from .layers import Layers, Tensor
-from .limbs import KEY_POINTS
+from .matching import KEY_POINTS
 from .views import View
 
 VIEW_BLOCKS, TOKEN_BLOCKS, HEADS = 3, 2, 4

@@ -14,7 +14,7 @@ from ..kernels.contacts import obstacle_costs
 from ..kernels.probes import blocked_limbs, box_distances, obstacle_fields, route_costs
 from ..problem.space import Space
 from .curves import TOKENS, fade, line, middles, shares_at
-from .limbs import KEY_POINTS, Limb, frame_owners
+from .matching import KEY_POINTS, Limb, frame_owners
 from .sketch import sketch
 
 CAPACITY = 6  # obstacles that the encoder takes at once

@@ -13,7 +13,8 @@ from ...arrays import Array
 from ...kernels.shortcut import path_length
 from ...pipeline import plan
 from ...planners.mgmp import batches
-from ...prior.curves import PHASES, as_route, fade, line, spline_basis
+from ...planners.splines import even_basis
+from ...prior.curves import PHASES, as_route, fade, line
 from ...prior.library import best_fit
 from ...prior.model import Prior
 from ...prior.search import PROPOSALS, Method
@@ -70,7 +71,7 @@ def _from_noisy_lines(name: str, trial: Trial) -> Outcome:
     problem = Problem(*trial.case, trial.settings)
     space = problem.space
     bends = problem.rng.normal(0, NOISE * (space.upper - space.lower), (20, 5, space.dof))
-    routes = line(problem.start, problem.goals[0]) + fade(PHASES)[:, None] * (spline_basis(5, len(PHASES)) @ bends)
+    routes = line(problem.start, problem.goals[0]) + fade(PHASES)[:, None] * (even_basis(5, len(PHASES)) @ bends)
     request = replace(trial.case.request, seeds=[Seed(space.joints, route) for route in routes])
     outcome = _planner(name, trial._replace(case=Case(trial.case.scene, request)))
     return Outcome(*outcome[:3])
