@@ -13,7 +13,7 @@ from mgmp_planner.planners.registry import BUILT_IN
 from mgmp_planner.robot.load import parse_robot
 
 OPTIMISERS = ["chomp", "stomp", "trajopt"]
-_PRIORS = (Path(mp.__file__).parent / "prior" / "weights").is_dir()
+_PRIORS = (Path(mp.__file__).parent / "prior" / "weights" / "baxter.safetensors").is_file()
 PLANNERS = [name for name in BUILT_IN if name != "cartesian" and (name != "mgmp" or _PRIORS)]
 GENERAL = [name for name in PLANNERS if name != "mgmp"]  # these need no prior
 every_optimiser = pytest.mark.parametrize("planner", OPTIMISERS)
