@@ -135,8 +135,8 @@ def _path_constraint(rng, space, tip, start, goal):
     )
 
 
-def random_problem(seed, planner="auto", robots=None):
-    """A scene and a request with a valid start and goal. It need not have a solution.
+def random_problems(seed, robots=None):
+    """One scene, and requests without end in it, with valid starts and goals. They need not have a solution.
 
     `robots` lists bundled (name, group) pairs to draw from; by default half of the problems get a made-up robot.
     """
@@ -155,18 +155,30 @@ def random_problem(seed, planner="auto", robots=None):
         if goal is not None:
             break
     scene = _cluttered(rng, scene, space, tip, start, goal)
+    space, ends = mp.Space(scene, group), [start, goal]
+    while True:
+        yield scene, _request(rng, space, tip, *ends, constrained)
+        nearby = [(free_state(rng, space, end, 0.2), end) for end in rng.permutation([start, goal])]
+        ends = [end if near is None else near for near, end in nearby]
+
+
+def random_problem(seed, planner="auto", robots=None):
+    scene, request = next(random_problems(seed, robots))
+    return scene, replace(request, planner=planner)
+
+
+def _request(rng, space, tip, start, goal, constrained):
     by_pose = rng.random() < 0.2
     wanted = (
         mp.pose_goal(tip, space.pose(tip, goal))
         if by_pose
         else mp.joint_goal(dict(zip(space.joints, goal, strict=True)))
     )
-    return scene, mp.Request(
-        group,
+    return mp.Request(
+        space.arm.group.name,
         wanted,
         start=dict(zip(space.joints, start, strict=True)),
         path_constraints=[_path_constraint(rng, space, tip, start, goal)] if constrained else (),
-        planner=planner,
         time=2.0,
         velocity_scaling=rng.choice([1.0, 0.3]),
         acceleration_scaling=rng.choice([1.0, 0.1]),

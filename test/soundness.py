@@ -1,8 +1,9 @@
 """The long run: random problems for every planner, each success judged by the independent checker.
 
-python test/soundness.py [PROBLEMS [FIRST_SEED]]
+python test/soundness.py [SCENES [FIRST_SEED [WORKERS]]]
 """
 
+import gc
 import sys
 import time
 from collections import Counter
@@ -10,40 +11,42 @@ from dataclasses import replace
 
 import numpy as np
 from oracle import faults
-from random_problems import BUNDLED, random_problem
+from random_problems import random_problems
 from tqdm import tqdm
 
 import mgmp_planner as mp
 from mgmp_planner.bench.table import figure, table
 from mgmp_planner.parallel import Workers
 
-PLANNERS = ["auto"] * 9 + ["rrt_connect"] * 5 + ["mgmp", "mgmp", "chomp", "stomp", "trajopt", "cartesian"]
+OTHERS = ["auto", "auto", "rrt_connect", "chomp", "stomp", "trajopt", "cartesian"]
 BUDGETS = [0.02, 0.05, 0.1]
-BATCH = 500
+EACH, BATCH = 5, 100  # problems in a scene, and scenes in a job
 
 
-def trial(seed, seconds=None):
-    """The planner, whether it succeeded, what is wrong with its motion, and the processor time past its budget."""
-    planner = PLANNERS[seed % len(PLANNERS)]
-    scene, request = random_problem(seed, planner, BUNDLED if planner == "mgmp" else None)
-    request, settings = replace(request, time=seconds or BUDGETS[seed % len(BUDGETS)]), mp.Settings(seed=seed)
-    mp.warm_up(scene.robot, [planner])
-    began = time.thread_time()
-    response = mp.plan(scene, request, settings)
-    late = time.thread_time() - began - request.time
-    found = faults(scene, request, response.trajectory) if response else []
-    found += [response.message] if response.code == mp.ErrorCode.CRASH else []
-    return planner, bool(response), [f"seed {seed}, {planner}: {fault}" for fault in found], late
+def trials(seed, seconds=None):
+    """For each problem in a scene: the planner, its success, its faults, and processor time past its budget."""
+    for index, (scene, request) in zip(range(EACH), random_problems(seed), strict=False):
+        has_prior = scene.robot.name != "r" and seed % 2
+        planner = ["auto", "rrt_connect", "auto", "mgmp" if has_prior else "rrt_connect", OTHERS[seed % 7]][index]
+        request = replace(request, planner=planner, time=seconds or BUDGETS[(seed + index) % len(BUDGETS)])
+        mp.warm_up(scene.robot, [planner])
+        began = time.thread_time()
+        response = mp.plan(scene, request, mp.Settings(seed=seed))
+        late = time.thread_time() - began - request.time
+        found = faults(scene, request, response.trajectory) if response else []
+        found += [response.message] if response.code == mp.ErrorCode.CRASH else []
+        yield planner, bool(response), [f"scene {seed}, problem {index}: {fault}" for fault in found], late
 
 
 def _batch(seeds):
-    return [trial(seed) for seed in seeds]
+    gc.freeze()  # as the node does, so that a collection never scans the libraries
+    return [outcome for seed in seeds for outcome in trials(seed)]
 
 
-def main(count=100_000, first=0):
+def main(count=20_000, first=0, workers=0):
     jobs = [range(begin, min(begin + BATCH, first + count)) for begin in range(first, first + count, BATCH)]
     tried, solved, unsound, lateness = Counter(), Counter(), Counter(), {}
-    for batch in tqdm(Workers().map(_batch, jobs), total=len(jobs), unit="batch"):
+    for batch in tqdm(Workers(workers).map(_batch, jobs), total=len(jobs), unit="batch"):
         for planner, success, found, late in batch:
             tried[planner] += 1
             solved[planner] += success

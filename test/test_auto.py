@@ -29,6 +29,6 @@ def test_a_valid_seed_never_comes_back_longer():
 
 def test_a_seed_longer_than_the_sampler_s_trees_is_planned_from():
     over = np.where(np.arange(7) == 1, 0.0, (LEFT + RIGHT) / 2)
-    waypoints = np.concatenate([np.linspace(RIGHT, over, 20_000), np.linspace(over, LEFT, 20_000)])
-    waypoints[20_000, 1] = 0.6  # into the post
+    waypoints = np.concatenate([np.linspace(RIGHT, over, 19_000), np.linspace(over, LEFT, 100)])
+    waypoints[19_000, 1] = 0.6  # into the post
     assert solved(post_cell(), request("rrt_connect", seeds=[mp.Seed(JOINTS, waypoints)]))

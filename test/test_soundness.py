@@ -5,7 +5,7 @@ import pytest
 from oracle import faults
 from planner_cases import JOINTS, LEFT, RIGHT, empty_cell, post_cell, request
 from random_problems import random_problem
-from soundness import trial
+from soundness import trials
 
 import mgmp_planner as mp
 from mgmp_planner.trajectory import certify, finish
@@ -15,7 +15,7 @@ from mgmp_planner.trajectory.timing import timed
 
 
 def test_no_success_is_unsound():
-    outcomes = [trial(seed, 0.5) for seed in range(120)]
+    outcomes = [outcome for seed in range(30) for outcome in trials(seed, 0.5)]
     assert [fault for _, _, found, _ in outcomes for fault in found] == []
     assert sum(success for _, success, _, _ in outcomes) > 60
 
