@@ -11,13 +11,14 @@ from ..recent import Recent
 DATABASE = "mgmp_planner/meshes/1"
 
 
-def _triangles(meshes: list[Any]) -> int:
-    return sum(len(mesh.faces) for mesh in meshes)
+def _size(meshes: list[Any]) -> int:
+    """In triangles, and more for each entry: a small mesh's tree takes far more room than its faces."""
+    return 10_000 + sum(len(mesh.faces) for mesh in meshes)
 
 
 class MeshKeys:
     def __init__(self) -> None:
-        self._meshes: Recent[list[Shape]] = Recent(MAX_TRIANGLES, _triangles)
+        self._meshes: Recent[list[Shape]] = Recent(MAX_TRIANGLES, _size)
 
     def restore(self, goal: Any) -> None:
         """Put parsed meshes into each labelled object of a MoveGroup goal, in place."""
