@@ -5,7 +5,7 @@
     <xacro:element xacro:name="${'visual' if color else 'collision'}">
       <origin xyz="${xyz}" rpy="${rpy}"/>
       <geometry><xacro:insert_block name="geometry"/></geometry>
-      <xacro:if value="${bool(color)}"><material name="${color}"/></xacro:if>
+      <xacro:if value="${color != ''}"><material name="${color}"/></xacro:if>
     </xacro:element>
   </xacro:macro>
 
@@ -43,7 +43,7 @@
       <origin xyz="${xyz}" rpy="${rpy}"/>
       <axis xyz="${axis}"/>
       <limit lower="${lower}" upper="${upper}" velocity="${velocity}" effort="${effort}"/>
-      <xacro:if value="${bool(mirrors)}"><mimic joint="${mirrors}" multiplier="-1" offset="0"/></xacro:if>
+      <xacro:if value="${mirrors != ''}"><mimic joint="${mirrors}" multiplier="-1" offset="0"/></xacro:if>
     </joint>
   </xacro:macro>
 </robot>

@@ -12,7 +12,7 @@ from ..errors import InputError, context, unknown
 from ..files import read_bytes
 from ..messages.problem import scene_message
 from ..messages.scene import apply_scene, read_scene_file
-from ..robot.load import bundled_files
+from ..robot.sources import bundled_files
 from ..ros.controller_list import SECTION, load_controllers
 from ..scene.scene import Scene
 from ..storage import share_folder

@@ -16,7 +16,7 @@ from mgmp_planner.bringup.parameters import pipeline_parameters, write_parameter
 from mgmp_planner.bringup.stack import make_stack
 from mgmp_planner.messages.problem import request_message, scene_message
 from mgmp_planner.planners.registry import BUILT_IN
-from mgmp_planner.robot.load import bundled_files
+from mgmp_planner.robot.sources import bundled_files
 
 PANDA = "moveit_resources_panda_moveit_config"
 TURNTABLE = """<robot name="turntable" xmlns:xacro="http://www.ros.org/wiki/xacro">

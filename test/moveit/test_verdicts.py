@@ -15,7 +15,7 @@ from random_problems import random_state
 import mgmp_planner as mp
 from mgmp_planner.messages.request import read_constraints
 from mgmp_planner.problem.constraints import ConstraintSet
-from mgmp_planner.robot.load import bundled_files
+from mgmp_planner.robot.sources import bundled_files
 from mgmp_planner.ros.convert import filled
 
 pytestmark = needs("moveit_py")

@@ -13,7 +13,7 @@ from ros_messages import as_trajectory, scene_message
 from sensor_msgs.msg import JointState
 
 from mgmp_planner.bringup.description import Description
-from mgmp_planner.robot.load import bundled_files
+from mgmp_planner.robot.sources import bundled_files
 from mgmp_planner.ros.calls import wait_until
 from mgmp_planner.ros.convert import nanoseconds
 from mgmp_planner.ros.servers import Action

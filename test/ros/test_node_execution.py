@@ -28,7 +28,6 @@ from mgmp_planner.ros.calls import wait_until
 from mgmp_planner.ros.trial import Trial
 
 EXECUTE = "mgmp_planner/execute_trajectory"
-PRIOR = "auto"
 NEAR = START | {"lbr_A1": -0.9}
 
 
@@ -62,7 +61,7 @@ def outcome(errand):
 @pytest.fixture(scope="module")
 def running():
     with Trial() as trial, Arms(trial, START, "joint_trajectory_controller") as arms:
-        trial.start(robot="kuka", planners=f"{PRIOR},rrt_connect", joint_state_timeout=0.5)
+        trial.start(robot="kuka", planners="mgmp,rrt_connect", joint_state_timeout=0.5)
         yield Cell(trial, arms)
 
 
@@ -83,8 +82,8 @@ def assert_touched_nothing(arms, scene):
 
 def test_a_plan_from_the_service_reaches_the_controller(cell, kuka):
     cell.show(box("post", *POST))
-    reply = ask(cell.trial, request_message(start=None, planner=PRIOR))
-    assert_code(reply, ErrorCode.SUCCESS, "planned by")
+    reply = ask(cell.trial, request_message(start=None, planner="mgmp"))
+    assert_code(reply, ErrorCode.SUCCESS, "planned by mgmp")
     assert not cell.arms.received, "planning alone moves nothing"
     result = cell.trial.act(ExecuteTrajectory, EXECUTE, ExecuteTrajectory.Goal(trajectory=reply.trajectory))
     assert_code(result, ErrorCode.SUCCESS)

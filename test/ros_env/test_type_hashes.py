@@ -1,6 +1,7 @@
 """The table must match the stock packages, or tests would pass on types that no real MoveIt could talk to."""
 
 import json
+import re
 from pathlib import Path
 
 import layouts
@@ -37,7 +38,7 @@ def constants_and_defaults(path):
     from rosidl_adapter.parser import parse_message_string
 
     values = []
-    for part in path.with_suffix(f".{path.parent.name}").read_text().split("\n---\n"):
+    for part in re.split(r"(?m)^---$", path.with_suffix(f".{path.parent.name}").read_text()):
         message = parse_message_string(path.parts[-3], path.name, part)
         values.append({constant.name: (constant.type, constant.value) for constant in message.constants})
         values.append({field.name: field.default_value for field in message.fields})
