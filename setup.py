@@ -106,6 +106,7 @@ setup(
             "python-fcl",
             "ray",
             "rosbags",
+            "setuptools>=70.1",
             "toppra",
             "viser>=1.1,<2",
         ],

@@ -132,6 +132,7 @@ def test_no_plan_is_status_1_and_exports_nothing(capsys):
         ("--robot kuka --goal home --frame crate", "--pose"),
         ("--robot kuka --goal home --velocity-scaling 0", "above 0"),
         ("--robot baxter --pose 0.5 0 0.5", "--group"),
+        ("--robot dual_kuka --goal home", "left_arm, right_arm, both_arms"),
         ("--robot baxter --group both_arms --pose 0.5 0 0.5", "left_gripper"),
         ("--robot kuka --goal home --export a.txt", ".csv"),
         ("--robot kuka --goal home --out a.csv", "--export"),

@@ -123,7 +123,8 @@ def _implied_group(robot: "Robot", arguments: argparse.Namespace) -> "Group":
     tests += [lambda g, w=pose[0]: w in g.tips for pose in arguments.pose or ()]
     if tests := [test for test in tests if any(map(test, groups))]:
         fitting = [group for group in groups if all(test(group) for test in tests)]
-        groups = [a for a in fitting if not any(set(b.joints) < set(a.joints) for b in fitting)] or groups
+        innermost = [a for a in fitting if not any(set(b.joints) < set(a.joints) for b in fitting)]
+        groups = innermost if len({group.joints for group in innermost}) == 1 else fitting or groups
     elif count := len(_values([word for word in words if _is_numeric(word)])):
         groups = [group for group in groups if len(group.joints) == count] or groups
     elif arguments.pose:
