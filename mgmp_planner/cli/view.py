@@ -63,7 +63,8 @@ def viewer_from(arguments: argparse.Namespace) -> "Viewer":
     loaded = saved_episode(robot, arguments) if arguments.trajectory else None
     if loaded and (motion := loaded.trajectory):
         goal = joint_goal(dict(zip(motion.joints, motion.positions[-1].tolist(), strict=True)))
-        scene, request = loaded.scene, Request(loaded.group, goal, attempts=ATTEMPTS)
+        request = _problem(robot, arguments)[1] if arguments.request else Request(loaded.group, goal, attempts=ATTEMPTS)
+        scene = loaded.scene
     else:
         scene, request = _problem(robot, arguments)
     request = request if arguments.time is None else replace(request, time=arguments.time)

@@ -79,6 +79,7 @@ class World:
         self._api = api
         self._drawn: dict[str, SceneObject] = {}
         self.meshes: dict[str, MeshHandle] = {}
+        self._lit: Collection[str] = ()
 
     def show(self, objects: Mapping[str, SceneObject]) -> None:
         for name, old in self._drawn.items():
@@ -93,5 +94,6 @@ class World:
 
     def highlight(self, names: Collection[str]) -> None:
         """The colour differs from the robot's, and lets it show through, so that the overlap can be seen."""
-        for name, mesh in self.meshes.items():
+        changing, self._lit = self.meshes.keys() & {*names, *self._lit}, names
+        for name, mesh in ((name, self.meshes[name]) for name in changing):
             mesh.color, mesh.opacity = ((255, 110, 0), 0.6) if name in names else (OBSTACLE, None)
