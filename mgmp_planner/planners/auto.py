@@ -64,6 +64,15 @@ def _from_prior(problem: Problem, controls: Array) -> Path | None:
     return None
 
 
+def _in_style(problem: Problem) -> list[Path]:
+    """What a prior that was trained on demonstrations finds in half of the time."""
+    for fit in own_fits(problem.space.arm, problem.settings.priors)[:1] if problem.settings.auto_prior else ():
+        if fit.prior.imitates:
+            with problem.budget.optional_until((problem.budget.began + problem.budget.deadline) / 2):
+                return list(itertools.islice(mgmp.paths(problem, fit, IMITATING_BATCHES), 1))
+    return []
+
+
 def _best_first(problem: Problem, found: list[Path], seeds: list[Path]) -> list[Path]:
     """By cost times duration, but none before a valid seed that costs less."""
     if len(found) + len(seeds) < 2:
@@ -76,9 +85,7 @@ def _best_first(problem: Problem, found: list[Path], seeds: list[Path]) -> list[
 
 
 def plan(problem: Problem) -> Iterator[Path]:
-    for fit in own_fits(problem.space.arm, problem.settings.priors)[:1]:
-        if fit.prior.imitates and problem.settings.auto_prior:
-            yield from mgmp.paths(problem, fit, IMITATING_BATCHES)
+    yield from _in_style(problem)
     valid = (seed for seed in problem.seeds if problem.blocked_at(seed, extra=0.0) is None)
     seeds, routes = [Path(seed, "auto", "from the request's seed") for seed in valid], _sampled(problem)
     controls = _taut(problem, first := next(routes))
