@@ -1,5 +1,7 @@
 """Builds the tree of boxes over a mesh's triangles or an octomap's cells."""
 
+from typing import Any
+
 import numpy as np
 
 from ..arrays import Array
@@ -65,7 +67,7 @@ def is_closed(vertices: Array, faces: Array) -> bool:
     """Does every edge, named by where its ends are, belong to an even number of triangles?"""
     names, bits, parity = np.empty(len(vertices), np.int64), vertices.view(np.uint32), 0
     for i in range(len(vertices)):
-        name = 0
+        name: Any = 0
         for k in range(3):
             name = (name ^ (np.int64(bits[i, k]) if bits[i, k] != 2**31 else 0)) * 0x1E3779B97F4A7C15  # -0 is 0
             name ^= name >> 29

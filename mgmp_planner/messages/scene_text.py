@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..bounds import MAX_OBJECTS, MAX_TRIANGLES, require_at_most
 from ..errors import InputError, context
 from ..geometry.poses import IDENTITY
@@ -40,7 +41,8 @@ class _Words:
         lines = self.lines[self.line : self.line + count]
         if count and not self.words and len(lines) == count and lines[0].strip():
             with suppress(ValueError):
-                if (rows := np.loadtxt(lines, kind, comments=None, ndmin=2)).shape == (count, 3):
+                rows: Array = np.loadtxt(lines, kind, comments=None, ndmin=2)
+                if rows.shape == (count, 3):
                     self.line += count
                     return rows
         return [self.numbers(3, what) for _ in range(count)]

@@ -25,6 +25,7 @@ from .sampler import sample_path
 from .splines import curve
 
 BEFORE_SAMPLER = 0.4  # the share of the time that the starts before the sampler may take
+AFTER_SAMPLER = 0.6  # of what is left, for optimising its path: that path itself must still be finished in time
 MOST_ATTEMPTS = 10
 GOOD_ENOUGH = 1.15  # times the straight line's length: further attempts could gain little
 LIKE = 0.5  # radians in any joint, between the ends of like requests
@@ -95,7 +96,8 @@ def _with_sampler(problem: Problem, method: Method) -> Iterator[Path]:
             assert route is not None
         with problem.stage("shortcut"):
             route = shortcut(problem.world, route, SHORTCUTS)
-        if (controls := descend(problem, method, route, last_moment(problem), gently=True)) is not None:
+        until = min(last_moment(problem), time.monotonic() + AFTER_SAMPLER * problem.budget.remaining)
+        if (controls := descend(problem, method, route, until, gently=True)) is not None:
             yield Path(controls, note="from the sampler's path", weighed=True)
         for waypoints in (smoothed(problem, route), route):
             if waypoints is not None:
