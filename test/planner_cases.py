@@ -1,7 +1,6 @@
 """Planner lists, small robots and scenes that the tests of planners and requests share."""
 
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,8 +12,7 @@ from mgmp_planner.planners.registry import BUILT_IN
 from mgmp_planner.robot.load import parse_robot
 
 OPTIMISERS = ["chomp", "stomp", "trajopt"]
-_PRIORS = (Path(mp.__file__).parent / "prior" / "weights" / "baxter.safetensors").is_file()
-PLANNERS = [name for name in BUILT_IN if name != "cartesian" and (name != "mgmp" or _PRIORS)]
+PLANNERS = [name for name in BUILT_IN if name != "cartesian"]
 GENERAL = [name for name in PLANNERS if name != "mgmp"]  # these need no prior
 every_optimiser = pytest.mark.parametrize("planner", OPTIMISERS)
 every_general_planner = pytest.mark.parametrize("planner", GENERAL)

@@ -34,7 +34,7 @@ from .table import figure, table
 SIZES = {"objects": 1_000, "triangles": 500_000, "cells": 1_000_000}
 START, GOAL = (-0.9, 0.85, 0, -1.4, 0, 0.9, 0), (0.9, 0.85, 0, -1.4, 0, 0.9, 0)
 IN_THE_WAY = (0.65, 0.0, 0.25)
-TOOL, PLANNERS, SEEDS = "lbr_link_ee", ("auto", "rrt_connect", "chomp", "stomp", "trajopt"), 20
+TOOL, PLANNERS, SEEDS = "lbr_link_ee", ("auto", "mgmp", "rrt_connect", "chomp", "stomp", "trajopt"), 20
 
 
 def boulder(triangles: int, seed: float, radius: float = 0.2) -> tuple[Array, Array]:
