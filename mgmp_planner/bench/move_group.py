@@ -127,8 +127,9 @@ class MoveGroup:
                 scene, request = read_request(scene, read_mapping(files.request))
             # A whole scene without a matrix would drop the SRDF's allowed contacts.
             message = {"allowed_collision_matrix": self._matrix} | scene_message(scene)
-            if not self.call(ApplyPlanningScene, "apply_planning_scene", {"scene": message})[0].success:
-                raise InputError(f"move_group refused {files.scene}")
+            for _ in range(2):  # move_group keeps the old objects until it publishes, or gets another whole scene
+                if not self.call(ApplyPlanningScene, "apply_planning_scene", {"scene": message})[0].success:
+                    raise InputError(f"move_group refused {files.scene}")
             self._current = files, request, message["robot_state"]
         return self._current[1:]
 

@@ -148,10 +148,11 @@ class ServiceBench:
 
     def memory(self, requests: int, readings: int = 10) -> Iterator[tuple[int, int]]:
         """Requests so far, and resident bytes. Each has a new mesh; one in ten goes to the action, with a key."""
-        rng, ball, call = np.random.default_rng(0), trimesh.creation.icosphere(1, 0.1), _call(_ACROSS)
+        rng, ball = np.random.default_rng(0), trimesh.creation.icosphere(1, 0.1)
+        call = _call(replace(_ACROSS, goal=joint_goal(_START | {"lbr_A1": -0.9})))
         for index in trange(1, requests + 1, unit="request", disable=None, leave=False):
             mesh = Mesh(ball.vertices * rng.uniform(0.8, 1.2, (len(ball.vertices), 1)), ball.faces)
-            scene = self._empty.with_object(f"mesh {index}", mesh, (0.65, 0.0, 0.45))
+            scene = self._empty.with_object(f"mesh {index}", mesh, (0.55, -0.2, 0.45))
             if index % 10:
                 self._show(scene)
                 self._motion(call)

@@ -95,7 +95,7 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
         pass
     for program in programs:
         program.close()
-    package_log.disabled = _log.disabled = True
+    logging.disable()
     threading.excepthook = lambda _: None  # threads that still poll ROS are about to lose it
     with suppress(Exception):
         node.destroy_node()  # tells the other nodes at once, where silence would take them 20 s to notice

@@ -1,6 +1,7 @@
 """Real MoveIt's view of scenes, states and constraints. It runs in a child process, as moveit_py crashes at exit."""
 
 import tempfile
+from copy import copy
 from pathlib import Path
 
 from mgmp_planner.bringup.description import Description
@@ -47,8 +48,6 @@ def frames(names):
 
 
 def _states(scene, group, states):
-    from copy import copy
-
     state = copy(scene.current_state)
     for q in states:
         state.set_joint_group_active_positions(group, q)
@@ -62,5 +61,6 @@ def colliding(group, states):
 
 
 def satisfying(group, states, constraints):
-    with _scene() as scene:
+    with _scene() as monitored:
+        scene = copy(monitored)  # the monitor's own takes objects' frames from the scene as it was last published
         return [scene.is_state_constrained(state, constraints) for state in _states(scene, group, states)]

@@ -64,17 +64,20 @@ def _attached(link, body, touching=()):
 
 
 def random_diff(rng, scene, group):
-    """One change of a random kind."""
+    """One change of a random kind. No planes: FCL 0.7, in MoveIt, misjudges a cylinder against one."""
     robot, things = scene.robot, [name for name in scene.objects if name != OCTOMAP]
     links, tip, (frame, at) = list(robot.solids), pick(rng, robot.groups[group].tips), _somewhere(rng, scene)
     fresh = f"thing{rng.integers(10**6)}"
     touching = [link for link in links if np.linalg.norm((scene.frame_pose(link) - scene.frame_pose(tip))[:3, 3]) < 0.3]
-    kinds = ["add", "add", "add", "hold", "state", "padding", "frame", "octomap", "plane", "allow"]
+    kinds = ["add", "add", "add", "hold", "state", "padding", "frame", "octomap", "allow"]
     kinds += ["replace", "append", "move", "remove", "attach"] if things else []
     kinds += ["detach", "extend"] if scene.attached else []
     kind = pick(rng, kinds)
     if kind in ("add", "replace", "append"):
-        body = _body(rng, fresh if kind == "add" else pick(rng, things), frame, at, 0.3)
+        name = fresh if kind == "add" else pick(rng, things)
+        if kind == "replace" and frame.startswith(name):  # MoveIt removes the object first, and then lacks the frame
+            frame, at = robot.planning_frame, scene.frame_pose(frame) @ at
+        body = _body(rng, name, frame, at, 0.3)
         return kind, _world(body | {"operation": APPEND if kind == "append" else ADD})
     if kind == "move":
         return kind, _world(
@@ -82,9 +85,6 @@ def random_diff(rng, scene, group):
         )
     if kind == "remove":
         return kind, _world({"id": pick(rng, things), "operation": REMOVE})
-    if kind == "plane":
-        plane = mp.Placed(mp.Plane(0.0, 0.0, 1.0, rng.uniform(-1.4, -1.2)), mp.pose_from_rpy(rpy=rng.normal(0, 0.2, 3)))
-        return kind, _world(object_message("plane", SceneObject((plane,), mp.pose()), robot.planning_frame))
     if kind == "hold":
         return kind, _attached(tip, _body(rng, fresh, tip, random_pose(rng, (0, 0, 0.15)), 0.1), touching)
     if kind == "attach":

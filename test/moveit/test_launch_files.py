@@ -58,6 +58,7 @@ def test_baxters_hand_opens_and_each_arm_moves_alone(launch, baxter):
             client.assert_at(goal)
 
 
+@needs("baxter_core_msgs")
 def test_real_hardware_starts_no_simulation(launch):
     with launch("baxter.launch.py", "rviz:=false", "hardware:=real") as client:
         client.wait_for_planner()

@@ -54,6 +54,25 @@ def test_a_vendors_description_with_a_continuous_joint(launch, tmp_path):
         client.assert_at({"spin": 0.8 + 2 * np.pi})
 
 
+@needs("controller_manager", "joint_trajectory_controller")
+def test_real_hardware_drives_a_controller_in_the_drivers_namespace(launch, tmp_path):
+    """A second simulation stands for lbr-stack's driver."""
+    preset = (ROOT / "config" / "kuka" / "controllers_lbr_stack.yaml").read_text()
+    (file := tmp_path / "controllers.yaml").write_text(preset.replace("/lbr/", "/lbr/mock_"))
+    arguments = "hardware:=real", f"controllers:={file}", "joint_states:=/lbr/joint_states"
+    (few := tmp_path / "node.yaml").write_text("/**: {ros__parameters: {planners: auto}}")
+    common = "kuka.launch.py", "rviz:=false", f"node_parameters:={few}"
+    with launch(*common, namespace="lbr") as driver, launch(*common, *arguments) as client:
+        driver.wait_for_launch()
+        client.wait_for_planner()
+        for action, turn in (("move_action", 0.3), ("mgmp_planner/move_action", -0.2)):
+            goal = driver.measured() | {"lbr_A7": turn}
+            request = request_message(mp.Request("arm", mp.joint_goal(goal))) | {"start_state": {"is_diff": True}}
+            code = client.act(action, request=request).error_code
+            assert code.val == 1, code.message
+            driver.assert_at(goal)
+
+
 def documented_edits():
     """The lines that docs/moveit.md removes from and adds to a launch file, each after its unchanged neighbour."""
     (diff,) = re.findall(r"```diff\n(.*?)```", (ROOT / "docs" / "moveit.md").read_text(), re.DOTALL)
@@ -62,7 +81,7 @@ def documented_edits():
         yield tuple("".join(line[1:] for line in lines if line[0] != other) for other in "+-")
 
 
-@needs(PANDA, "controller_manager", "joint_trajectory_controller", "rviz2")
+@needs(PANDA, "controller_manager", "joint_trajectory_controller")
 def test_the_stock_panda_gains_the_pipeline_by_the_documented_steps(launch, workspace, tmp_path):
     from ament_index_python import get_package_share_directory
 
@@ -74,11 +93,12 @@ def test_the_stock_panda_gains_the_pipeline_by_the_documented_steps(launch, work
     for before, after in documented_edits():
         assert before in text
         text = text.replace(before, after, 1)
+    text = text.replace("            rviz_node,\n", "")  # there may be no display
     if not installed("pilz_industrial_motion_planner"):
         text = text.replace('"pilz_industrial_motion_planner", ', "")
     (share / "launch" / "demo.launch.py").write_text(text)
     prefixes = f"{tmp_path}{os.pathsep}{workspace['AMENT_PREFIX_PATH']}"
-    environment = workspace | {"AMENT_PREFIX_PATH": prefixes, "DISPLAY": "", "WAYLAND_DISPLAY": ""}
+    environment = workspace | {"AMENT_PREFIX_PATH": prefixes}
     config = share / "config"
     robot = mp.load_robot(config / "panda.urdf.xacro", config / "panda.srdf", config / "joint_limits.yaml")
 
@@ -127,6 +147,34 @@ def test_a_node_that_is_absent_or_restarted(workspace, ros, kuka, tmp_path):
                 assert_sound(scene, request, reply, reply.trajectory)
                 assert node.interrupt() == 0
                 assert "process has died" not in node.output
+
+
+def test_the_node_outlasts_a_move_group_that_is_late_and_then_killed(workspace, ros, kuka, tmp_path):
+    parameters = make_stack("kuka", {}).description.parameters() | pipeline_parameters(["mgmp"])
+    file = write_parameter_file(
+        tmp_path / "move_group.yaml", {"/**": parameters | {"allow_trajectory_execution": False}}
+    )
+    command = ["ros2", "run", "moveit_ros_move_group", "move_group", "--ros-args", "--params-file", file]
+    node = ["ros2", "run", "mgmp_planner", "mgmp_node", "--ros-args", "-p", "planners:=auto"]
+    home = kuka.groups["arm"].states["home"]
+    request = mp.Request("arm", mp.joint_goal({**home, "lbr_A1": 1.0}), start={**home, "lbr_A1": -1.0})
+    (logs := tmp_path / "move_group").mkdir()
+
+    def plan():
+        return client.plan(request, "mgmp_planner/plan_kinematic_path")
+
+    with Process(node, workspace, tmp_path) as process, Client(ros, "", process) as client:
+        client.wait_for_output("waiting for the robot's description")
+        for height in (0.5, 0.8):
+            scene = mp.Scene(kuka).with_object("post", mp.Box(0.1, 0.1, height), (0.6, 0, height / 2))
+            with Process(command, workspace, logs) as move_group:
+                client.until(lambda: plan().error_code.val == 1, "a plan", 120)
+                client.apply(world=scene_message(scene)["world"])
+                reply = plan()
+                assert_sound(scene, request, reply, reply.trajectory)
+                move_group.kill()
+            client.until(lambda: plan().error_code.val == mp.ErrorCode.SENSOR_INFO_STALE, "a refusal")
+            assert "move_group" in plan().error_code.message
 
 
 BENCH = """

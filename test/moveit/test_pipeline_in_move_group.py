@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 import numpy as np
+import oracle
 import pytest
 import trimesh
 from moveit_stack import assert_sound, needs, trajectory_of
@@ -11,6 +12,7 @@ from moveit_stack import assert_sound, needs, trajectory_of
 import mgmp_planner as mp
 from mgmp_planner.messages.problem import request_message, scene_message
 from mgmp_planner.planners.registry import BUILT_IN
+from mgmp_planner.ros.convert import nanoseconds
 
 pytestmark = needs("controller_manager", "joint_trajectory_controller")
 JOINTS = [f"lbr_A{i}" for i in range(1, 8)]
@@ -199,3 +201,26 @@ def test_overlapping_requests_match_their_solo_answers(client, empty):
     futures = [client.send(request=request_message(each), planning_options={"plan_only": True}) for each in requests]
     for alone, future in zip(solo, futures, strict=True):
         assert np.array_equal(trajectory_of(client.result(future).result.planned_trajectory).knots, alone.knots)
+
+
+def test_the_node_stops_a_real_controller_for_a_new_obstacle_and_goes_round(client, empty):
+    from sensor_msgs.msg import JointState
+
+    assert client.move_as_rviz_does("arm", LEFT)[1].error_code.val == 1
+    client.assert_at(LEFT)
+    states = []
+    subscription = client.node.create_subscription(JointState, "joint_states", states.append, 1000)
+    request = replace(ACROSS, start={}, velocity_scaling=0.25, acceleration_scaling=0.1)
+    future = client.send("mgmp_planner/move_action", request=request_message(request))
+    client.until(lambda: states and states[-1].position[states[-1].name.index("lbr_A1")] > -0.8, "motion")
+    scene = give(client, empty.with_positions(LEFT).with_object("crate", CRATE[0], (0.6, 0.1, 0.24)))
+    result = client.result(future).result
+    client.assert_at(RIGHT)
+    client.node.destroy_subscription(subscription)
+    assert "crate is in the way" in result.error_code.message
+    assert_sound(scene, request, result, result.executed_trajectory)
+    assert oracle.contact(scene, states[0].name, np.array([state.position for state in states])) is None
+    # A jump where the stop joins the motion would show as a speed past the limit.
+    times = np.array([nanoseconds(state.header.stamp) for state in states[::10]]) * 1e-9
+    turns = [state.position[state.name.index("lbr_A1")] for state in states[::10]]
+    assert np.abs(np.diff(turns) / np.diff(times)).max() < 1.3 * 0.25 * empty.robot.joints["lbr_A1"].velocity

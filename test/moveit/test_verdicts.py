@@ -13,6 +13,7 @@ from random_messages import frame_names, random_constraints, random_diff
 from random_problems import random_state
 
 import mgmp_planner as mp
+from mgmp_planner.messages.problem import scene_message
 from mgmp_planner.messages.request import read_constraints
 from mgmp_planner.problem.constraints import ConstraintSet
 from mgmp_planner.robot.sources import bundled_files
@@ -46,7 +47,8 @@ class Twins:
         return self._pool.submit(function, *arguments).result(120)
 
     def reset(self):
-        assert self.ask(moveit_judge.apply, self._empty)
+        for _ in range(2):  # MoveIt's monitor keeps the old objects until it publishes, or gets another whole scene
+            assert self.ask(moveit_judge.apply, self._empty)
         kept = self.ask(moveit_judge.whole_scene)  # MoveIt never forgets a fixed frame
         self.scene = mp.apply_scene(mp.Scene(self.robot), kept)
 
@@ -105,6 +107,11 @@ def test_diffs_put_every_frame_in_the_same_place(twins):
             assert np.allclose(twins.scene.frame_pose(name), pose, atol=1e-7), f"{name} in {case}"
 
 
+def agree(contacts, colliding):
+    """We alone may refuse a state that is a hair from contact."""
+    return bool(contacts) if colliding else all(0 < contact.distance < 1e-3 for contact in contacts)
+
+
 def test_contacts_agree(twins):
     """Both by following the diffs, as the node does, and from MoveIt's whole scene, as the plugin sends it."""
     verdicts, disagreements = [], []
@@ -115,11 +122,24 @@ def test_contacts_agree(twins):
         verdicts += (theirs := twins.ask(moveit_judge.colliding, twins.group, states))
         for way, space in spaces.items():
             for index, (q, colliding) in enumerate(zip(states, theirs, strict=True)):
-                if bool(contacts := space.contacts(q)) != colliding:
+                if not agree(contacts := space.contacts(q), colliding):
                     disagreements.append(f"{way} {case}, state {index}: MoveIt says {colliding}, we find {contacts}")
     print(f"{len(verdicts)} states, {sum(verdicts)} colliding")
-    assert 0.1 < np.mean(verdicts) < 0.9
     assert not disagreements, "\n".join(disagreements[:40])
+    assert 0.03 < np.mean(verdicts) < 0.9
+
+
+@pytest.mark.parametrize("twins", ["panda"], indirect=True)
+def test_a_plane_agrees_but_for_the_sign_of_its_offset(twins):
+    """We follow shape_msgs/Plane, ax + by + cz + d = 0. MoveIt hands the same numbers to FCL, which subtracts d."""
+    twins.reset()
+    ours = mp.Space(twins.scene.with_object("ceiling", mp.Plane(0.0, 0.1, 1.0, -0.9)), twins.group)
+    twins.apply({"world": scene_message(twins.scene.with_object("ceiling", mp.Plane(0.0, 0.1, 1.0, 0.9)))["world"]})
+    rng = np.random.default_rng(0)
+    states = [random_state(rng, ours) for _ in range(300)]
+    theirs = twins.ask(moveit_judge.colliding, twins.group, states)
+    assert all(agree(ours.contacts(q), colliding) for q, colliding in zip(states, theirs, strict=True))
+    assert 0.2 < np.mean(theirs) < 0.8
 
 
 def test_constraints_agree(twins):
