@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..errors import InputError, PlanningError
 from ..geometry.poses import inverse
 from ..geometry.shapes import Box, Placed
-from ..kernels.probes import allow_neighbours, blocked_limbs
+from ..kernels.probes import blocked_limbs
 from ..kernels.shortcut import path_length, shortcut
 from ..planners.sampler import sample_path
 from ..planners.splines import even_basis
@@ -27,7 +27,7 @@ from ..storage import digest
 from .curves import WAYPOINTS, as_route
 from .layouts import Layout, LayoutMaker, Workspace, furnished
 from .matching import Kinematics, Limb, frame_owners, kinematics_to_learn, limbs_with
-from .sketch import NEIGHBOURS, sketch
+from .sketch import sketch
 from .views import Lens, Observer, View
 
 POSTURES = 60_000  # drawn once for a shard, from which queries pick those that reach into a target
@@ -171,8 +171,7 @@ def _routes_in(source: Source, layout: Layout, ends: Array, rng: Generator) -> I
         problem = Problem(layout.scene, query_request(layout.scene, source.group, *ends[0], time=np.inf), settings)
     except (PlanningError, IndexError):
         return
-    problem.world.set(self_gaps=problem.space.arm.self_gaps.copy())
-    allow_neighbours(problem.world, NEIGHBOURS)  # they could never keep the margin
+    problem.world = problem.space.lenient_world()
     for pair in ends:
         problem.start, problem.goals = pair[0], pair[1:]
         straight = problem.looks_free(pair)

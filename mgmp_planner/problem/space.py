@@ -10,14 +10,20 @@ from ..geometry.pieces import joined
 from ..geometry.poses import inverse
 from ..kernels import contacts, exact, packs, tables
 from ..kernels.kinematics import PLACED
+from ..kernels.memory import Table
 from ..kernels.point_distance import field_at
+from ..kernels.probes import allow_neighbours
 from ..kernels.vectors import LANES
+from ..recent import Recent
 from ..scene.scene import Scene
 from .arm import arm_for
 from .budget import Budget
 
 TOUCHING = 1e-4  # metres beyond the least gap; a state that is closer counts as in contact
 FIELD_RANGE = 2.0  # obstacles further than this beyond the group's reach are left out
+
+NEIGHBOURS = 0.01  # metres
+_lenient_gaps: Recent[Array] = Recent(32)
 
 
 class Contact(NamedTuple):
@@ -133,6 +139,16 @@ class Space:
             Contact(self.arm.bodies[int(p[0])].name, self._obstacle_name(int(p[1])), max(p[2], 0.0)) for p in pairs
         ]
         return sorted(found, key=lambda contact: contact.distance)
+
+    def lenient_world(self) -> Table[tables.World]:
+        """A copy in which links may touch if their spheres meet in every posture. It steers, and grants nothing."""
+        world = self.world.copy()
+        if (gaps := _lenient_gaps.find(self.arm)) is None:
+            world.set(self_gaps=(gaps := self.arm.self_gaps.copy()))
+            allow_neighbours(world, NEIGHBOURS)
+            _lenient_gaps.put(self.arm, gaps)
+        world.set(self_gaps=gaps)
+        return world
 
     def keep_clearance(self, clearance: float, ends: Array) -> None:
         """From now on stay this far from the world; a pair that is closer in one of the `ends` keeps nearly that."""
