@@ -31,6 +31,6 @@ def repair(
     """
     route = motion if isinstance(motion, Seed) else Seed(motion.joints, motion.positions)
     start, goal = (dict(zip(route.joints, q, strict=True)) for q in route.waypoints[[0, -1]].tolist())
-    fields = {"goal": joint_goal(goal), "start": start, "planner": "mgmp", "seeds": [route]} | request
+    fields: dict[str, Any] = {"goal": joint_goal(goal), "start": start, "planner": "mgmp", "seeds": [route], **request}
     group = fields.pop("group", None) or group_of(scene, route)
     return plan(scene, Request(group, **fields), settings or Settings(), None, watcher)

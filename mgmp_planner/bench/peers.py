@@ -143,6 +143,8 @@ def compare(
     peers = list(filter(is_installed, peers))
     with ExitStack() as stack:
         if pipelines := [peer[len("moveit_") :] for peer in peers if peer not in runners]:
+            if robot.srdf is None:
+                raise InputError("move_group needs an SRDF; give one with --srdf")
             move_group = stack.enter_context(running_move_group(robot.urdf, robot.srdf, robot.joint_limits, pipelines))
             runners |= {f"moveit_{name}": partial(_moveit, move_group, name) for name in pipelines}
         for files in tqdm(problems, unit="problem", disable=None, leave=False):

@@ -21,6 +21,7 @@ from ..planners.taut import pulled
 from ..problem.problem import Problem
 from ..problem.request import Request, joint_goal
 from ..problem.space import Space
+from ..scene.field import Objects
 from ..scene.scene import Scene
 from ..settings import Settings
 from ..storage import digest
@@ -40,7 +41,7 @@ STRAIGHT_KEPT = 0.05  # of the queries that need no detour
 
 def portable(scene: Scene) -> Scene:
     """A copy without what was compiled from it, which can be sent to another process."""
-    objects = {name: replace(body) for name, body in scene.objects.items()}
+    objects = Objects({name: replace(body) for name, body in scene.objects.items()})
     attached = {name: replace(held, body=replace(held.body)) for name, held in scene.attached.items()}
     return replace(scene, robot=replace(scene.robot), objects=objects, attached=attached)
 

@@ -37,7 +37,9 @@ def _box(size: tuple[float, float, float], centre: tuple[float, float, float]) -
 def _item(rng: Generator, tallest: float, x: float, y: float, floor: float) -> Placed:
     height = rng.uniform(0.3, 1.0) * tallest
     shape = (
-        Cylinder(height, rng.uniform(0.02, 0.05)) if rng.random() < 0.6 else Box(*rng.uniform(0.03, 0.18, 2), height)
+        Cylinder(height, rng.uniform(0.02, 0.05))
+        if rng.random() < 0.6
+        else Box(*np.append(rng.uniform(0.03, 0.18, 2), height))
     )
     return Placed(shape, pose_from_rpy((x, y, floor + height / 2), (0, 0, rng.uniform(0, np.pi))))
 
@@ -122,7 +124,7 @@ def bare(scene: Scene, workspace: Workspace, rng: Generator) -> Layout:
 def jostled(scene: Scene, workspace: Workspace, rng: Generator) -> Layout:
     """A user's own scene with each object moved a little. The hands have business around the objects."""
     moved = {
-        name: replace(body, pose=pose(rng.normal(0, 0.02 * workspace.reach, 3) * [1, 1, 0.3]) @ body.pose)
+        name: replace(body, pose=pose(tuple(rng.normal(0, 0.02 * workspace.reach, 3) * [1, 1, 0.3])) @ body.pose)
         for name, body in scene.objects.items()
     }
     scene, targets = replace(scene, objects=Objects(moved)), []

@@ -34,8 +34,8 @@ class Proposer:
     @classmethod
     def seeing(cls, prior: Prior, view: View) -> "Proposer":
         subsets = np.array(np.split(view.obstacles, view.obstacles.shape[2] // CAPACITY, axis=2))
-        rest = (np.broadcast_to(part, (len(subsets), *part.shape)) for part in view[:3])
-        return cls(prior, transformer.read_view(prior.net, View(*rest, subsets)))
+        ends, postures, hits = (np.broadcast_to(part, (len(subsets), *part.shape)) for part in view[:3])
+        return cls(prior, transformer.read_view(prior.net, View(ends, postures, hits, subsets)))
 
     def of_limb(self, index: int) -> "Proposer":
         return Proposer(self.prior, Context(*(part[:, index : index + 1] for part in self.context)))

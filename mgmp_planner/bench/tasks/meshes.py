@@ -1,11 +1,11 @@
 """Ten non-convex meshes, which no prior has seen, in place of a scene's cubes."""
 
-from dataclasses import replace
-from functools import cache
+import operator
+from functools import cache, reduce
 
 import numpy as np
 from numpy.random import Generator
-from trimesh import Trimesh, creation, util
+from trimesh import Trimesh, creation
 
 from ...geometry.shapes import Mesh
 from ...prior.layouts import Layout
@@ -17,7 +17,7 @@ HALF_EXTENT = 0.34
 
 
 def _boxes(*bounds: tuple[float, ...]) -> Trimesh:
-    return util.concatenate([creation.box(bounds=np.reshape(corners, (2, 3))) for corners in bounds])
+    return reduce(operator.add, (creation.box(bounds=np.reshape(corners, (2, 3))) for corners in bounds))
 
 
 def _turned(*profile: tuple[float, float]) -> Trimesh:
@@ -45,7 +45,7 @@ def _meshes() -> list[Mesh]:
 def mesh_scene(scene: Scene, rng: Generator) -> Layout:
     """Each mesh stands where a cube would, or as much further out as it takes to clear the upright arms."""
     cubes = cube_scene(scene, rng).scene
-    scene = replace(cubes, objects={"table": cubes.objects["table"]})
+    scene = scene.with_object("table", cubes.objects["table"].shapes, cubes.objects["table"].pose)
     for index, cube in enumerate(body for name, body in cubes.objects.items() if name != "table"):
         mesh, centre = _meshes()[rng.integers(len(_meshes()))], np.maximum(cube.pose[:3, 3], [-9, -9, HALF_EXTENT])
         while True:

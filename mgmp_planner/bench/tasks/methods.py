@@ -126,4 +126,9 @@ ABLATIONS: dict[str, Runner] = {
     "exhaustive": partial(_one_batch, Method(verified=PROPOSALS)),
     "untrained": partial(_one_batch, Method(), trained=False),
 }
-METHODS = {"mgmp": partial(_planner, "mgmp"), "one_batch": partial(_one_batch, Method()), **BASELINES, **ABLATIONS}
+METHODS: dict[str, Runner] = {
+    "mgmp": partial(_planner, "mgmp"),
+    "one_batch": partial(_one_batch, Method()),
+    **BASELINES,
+    **ABLATIONS,
+}
