@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=_count, metavar="N", help="runs of each problem beside the peers. Default: 3")
     add = parser.add_argument_group("generated problems, which need no robot").add_argument
     add("--task", nargs="*", metavar="NAME", help="the MGMP paper's tasks: those named, or all")
-    add("--methods", nargs="+", metavar="NAME", help="mgmp, one_batch, baselines, ablations, or their members")
+    add("--methods", nargs="+", metavar="NAME", help="mgmp, one_batch, auto, auto_without_prior, baselines, ablations")
     add("--scenes", type=_count, metavar="N", help="only a task's first N scenes")
     add("--scale", action="store_true", help="time very large scenes")
     add_worker_options(parser)

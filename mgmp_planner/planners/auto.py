@@ -22,6 +22,7 @@ from .splines import curve
 LEAST_DETOUR = 0.02  # radians: no further attempt could gain more than this
 WORTH_ASKING = 0.2  # seconds that a detour must add to the motion before the prior is asked for another
 RETRIES, KEPT = 2, 3  # further routes if the first cannot be smoothed; the best ones, in case one fails its proof
+EASY_WORK = 50_000  # if the first route took more, another may never be found
 IMITATING_BATCHES = 8  # before a demonstrated style is given up for the sampler
 _QUICK = Method(rounds=0)
 
@@ -90,11 +91,12 @@ def plan(problem: Problem) -> Iterator[Path]:
     seeds, routes = [Path(seed, "auto", "from the request's seed") for seed in valid], _sampled(problem)
     controls = _taut(problem, first := next(routes))
     found = [] if controls is None else [Path(controls, "rrt_connect")]
-    if detour(first) > LEAST_DETOUR or controls is None:
+    retries = RETRIES if controls is None and not seeds and problem.world["work"] < EASY_WORK else 0
+    if detour(first) > LEAST_DETOUR or retries:
         with problem.budget.optional_until(last_moment(problem)):
             if controls is not None and not problem.seeds:
                 found += filter(None, [_from_prior(problem, controls)])
-            for route in itertools.islice(routes, max(problem.request.attempts - 1, RETRIES * (controls is None))):
+            for route in itertools.islice(routes, max(problem.request.attempts - 1, retries)):
                 if (controls := _taut(problem, route)) is not None:
                     found = _best_first(problem, [*found, Path(controls, "rrt_connect")], [])[:KEPT]
                 problem.budget.check()

@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     valid: float = math.nan  # the share of the candidates
     deviation: float = math.nan  # the mean, from the route that was repaired
     span: float = math.nan  # the longest changed stretch, as a share of the route
+    duration: float = math.nan
 
 
 def _outcome(trial: Trial, seconds: float, path: Array | None, valid: float = math.nan) -> Outcome:
@@ -61,7 +62,13 @@ def _planner(name: str, trial: Trial) -> Outcome:
     scene, request = trial.case
     settings = replace(trial.settings, starts="seed" if request.seeds else "line,guesses,seed", guesses=19)
     response = plan(scene, replace(request, planner=name), settings)
-    return _outcome(trial, response.planning_time, response.trajectory.positions if response.trajectory else None)
+    if (motion := response.trajectory) is None:
+        return Outcome(False, response.planning_time)
+    return _outcome(trial, response.planning_time, motion.positions)._replace(duration=motion.duration)
+
+
+def _auto_without_prior(trial: Trial) -> Outcome:
+    return _planner("auto", trial._replace(settings=replace(trial.settings, auto_prior=False)))
 
 
 def _from_noisy_lines(name: str, trial: Trial) -> Outcome:
@@ -74,7 +81,7 @@ def _from_noisy_lines(name: str, trial: Trial) -> Outcome:
     routes = line(problem.start, problem.goals[0]) + fade(PHASES)[:, None] * (even_basis(5, len(PHASES)) @ bends)
     request = replace(trial.case.request, seeds=[Seed(space.joints, route) for route in routes])
     outcome = _planner(name, trial._replace(case=Case(trial.case.scene, request)))
-    return Outcome(*outcome[:3])
+    return outcome._replace(deviation=math.nan, span=math.nan)
 
 
 def _straight(trial: Trial) -> Outcome:
@@ -127,6 +134,8 @@ ABLATIONS: dict[str, Runner] = {
     "untrained": partial(_one_batch, Method(), trained=False),
 }
 METHODS: dict[str, Runner] = {
+    "auto": partial(_planner, "auto"),
+    "auto_without_prior": _auto_without_prior,
     "mgmp": partial(_planner, "mgmp"),
     "one_batch": partial(_one_batch, Method()),
     **BASELINES,

@@ -60,5 +60,16 @@ def task_table(outcomes: dict[str, list[Outcome]]) -> str:
         solved, seconds, *others = np.array(own).T
         means = [figure([value for value in column if not math.isnan(value)]) for column in others]
         rows.append([name, len(own), f"{solved.mean():.3f}", figure(1e3 * seconds, 50), figure(1e3 * seconds), *means])
-    header = "method", "problems", "success", "median ms", "mean ms", "length", "valid", "deviation", "changed span"
+    header = (
+        "method",
+        "problems",
+        "success",
+        "median ms",
+        "mean ms",
+        "length",
+        "valid",
+        "deviation",
+        "changed span",
+        "duration s",
+    )
     return table(header, rows)
