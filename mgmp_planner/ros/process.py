@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NoReturn, Protocol
 
 import rclpy
+from rclpy.action import ActionClient, ActionServer
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.signals import SignalHandlerOptions
@@ -46,12 +48,35 @@ def in_background(function: Callable[..., Any], *arguments: Any) -> threading.Th
     return thread
 
 
-def _spin(executor: SingleThreadedExecutor) -> None:
-    while True:
-        try:
-            executor.spin_once()
-        except Exception:  # one callback's fault, such as a reply to a client that has gone, must not end the node
-            _log.exception("a callback failed")
+class Spinner:
+    """Runs a node's callbacks on a thread of their own."""
+
+    def __init__(self, node: Node) -> None:
+        self._node, self._executor = node, SingleThreadedExecutor(context=node.context)
+        self._executor.add_node(node)
+        self._closed, self._thread = False, threading.Thread(target=self._spin, daemon=True)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def _spin(self) -> None:
+        while not self._closed:
+            try:
+                self._executor.spin_once()
+            except Exception:  # one callback's fault, such as a reply to a client that has gone, must not end the node
+                _log.exception("a callback failed")
+
+    def close(self) -> None:
+        """Withdraws the node at once, where silence would take the others up to 20 s to notice."""
+        self._closed = True
+        self._executor.create_task(lambda: None)
+        if self._thread.is_alive():
+            self._thread.join(0.5)
+        self._executor.shutdown(0.0)  # it holds on to whatever it last waited for
+        for waitable in list(self._node.waitables):
+            if isinstance(waitable, ActionClient | ActionServer):
+                waitable.destroy()
+        self._node.destroy_node()
 
 
 def _exit(status: int) -> NoReturn:
@@ -68,8 +93,7 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
         signal.signal(number, lambda *_: done.set())
     sys.setswitchinterval(0.001)  # so that a thread busy in Python holds up a reply for less long
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node, executor = Node(name), SingleThreadedExecutor()
-    executor.add_node(node)
+    spinner = Spinner(node := Node(name))
     package_log = logging.getLogger("mgmp_planner")
     package_log.addHandler(_ToRosout(node))
     package_log.setLevel(logging.INFO)
@@ -79,7 +103,7 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
     def run() -> None:
         try:
             programs.append(make(node))
-            in_background(_spin, executor)
+            spinner.start()
             programs[0].run()
             return
         except InputError as error:
@@ -98,5 +122,6 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
     logging.disable()
     threading.excepthook = lambda _: None  # threads that still poll ROS are about to lose it
     with suppress(Exception):
-        node.destroy_node()  # tells the other nodes at once, where silence would take them 20 s to notice
+        spinner.close()
+    time.sleep(0.05)  # for DDS to send the news
     _exit(status[0])

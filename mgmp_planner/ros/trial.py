@@ -5,17 +5,16 @@ import secrets
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
 from typing import IO, Any
 
 import rclpy
 import yaml
 from rclpy.action import ActionClient
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import QoSProfile
 
 from .calls import Errand, call, wait_until
+from .process import Spinner
 
 STARTUP_SECONDS = 1200.0  # a first start compiles the kernels
 PATIENCE = 30.0
@@ -30,7 +29,7 @@ class Trial:
         self.domain, self.namespace = 1 + secrets.randbelow(100), f"/trial_{secrets.token_hex(4)}"
         self.context, self.processes = rclpy.Context(), list[subprocess.Popen[bytes]]()
         self.context.init(domain_id=self.domain)
-        self._spinning: dict[Any, threading.Thread] = {}
+        self._spinning: dict[Any, Spinner] = {}
         self._clients: dict[str, Any] = {}
         self.node = self.add_node("client")
 
@@ -50,25 +49,12 @@ class Trial:
     def add_node(self, name: str, **arguments: Any) -> Any:
         """A node in this process, with an executor of its own."""
         node = rclpy.create_node(name, namespace=self.namespace, context=self.context, **arguments)
-        executor = SingleThreadedExecutor(context=self.context)
-        executor.add_node(node)
-
-        def spin() -> None:
-            while node in self._spinning:
-                executor.spin_once()
-
-        self._spinning[node] = threading.Thread(target=spin, daemon=True)
+        self._spinning[node] = Spinner(node)
         self._spinning[node].start()
         return node
 
     def remove_node(self, node: Any) -> None:
-        executor, thread = node.executor, self._spinning.pop(node)
-        executor.create_task(lambda: None)
-        thread.join()
-        for waitable in list(node.waitables):
-            if hasattr(waitable, "action_type") or isinstance(waitable, ActionClient):
-                waitable.destroy()
-        node.destroy_node()
+        self._spinning.pop(node).close()
 
     def start(
         self, module: str = "mgmp_planner.ros.node", *words: str, log: IO[bytes] | None = None, **parameters: Any

@@ -53,9 +53,9 @@ class Process:
         return self._log.read_text(errors="replace")
 
     def interrupt(self):
-        """As Ctrl-C does. Gives the exit status."""
+        """One SIGINT for each process, as Ctrl-C gives. Without a terminal, launch passes its own on."""
         with suppress(ProcessLookupError):
-            os.killpg(self.child.pid, signal.SIGINT)
+            (os.kill if self.child.args[1] == "launch" else os.killpg)(self.child.pid, signal.SIGINT)
         return self.child.wait(60)
 
     def kill(self):

@@ -42,9 +42,10 @@ def test_a_vendors_description_with_a_continuous_joint(launch, tmp_path):
         "scene": "robot_state: {joint_state: {name: [spin], position: [7]}}",
         "node_parameters": "/**: {ros__parameters: {planners: 'auto,rrt_connect'}}",
     }
+    arguments = []
     for name, text in files.items():
-        (tmp_path / name).write_text(text)
-    arguments = [f"{name}:={tmp_path / name}" for name in files]
+        (file := tmp_path / ("robot.urdf.xacro" if name == "urdf" else name)).write_text(text)
+        arguments.append(f"{name}:={file}")
     with launch("kuka.launch.py", "rviz:=false", "xacro_arguments:=reach:=0.3", *arguments) as client:
         client.wait_for_launch()
         assert client.planners()["mgmp"] == ["auto", "rrt_connect"]
