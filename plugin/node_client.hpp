@@ -30,6 +30,20 @@ inline MoveGroup::Result failure(int code, const std::string& message)
   return result;
 }
 
+// Without colours, or padding and scale that do nothing: Python pays for every part that it receives.
+inline moveit_msgs::msg::PlanningScene wholeScene(const planning_scene::PlanningScene& scene)
+{
+  moveit_msgs::msg::PlanningScene message;
+  scene.getPlanningSceneMsg(message);
+  const auto drop = [](auto& list, auto idle) {
+    list.erase(std::remove_if(list.begin(), list.end(), idle), list.end());
+  };
+  drop(message.link_padding, [](const auto& entry) { return entry.padding == 0.0; });
+  drop(message.link_scale, [](const auto& entry) { return entry.scale == 1.0; });
+  message.object_colors.clear();
+  return message;
+}
+
 class NodeClient
 {
 public:
@@ -85,7 +99,7 @@ public:
       MoveGroup::Goal goal;
       goal.request = request;
       goal.planning_options.plan_only = true;
-      scene.getPlanningSceneMsg(goal.planning_options.planning_scene_diff);
+      goal.planning_options.planning_scene_diff = wholeScene(scene);
       MeshKeys used = replaceKnownMeshes(goal, known);
       // The node stops a little early, so that its own reason arrives in time.
       const Seconds left = deadline - Clock::now() - std::min(allowed / 5, REPLY);

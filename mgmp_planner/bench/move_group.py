@@ -32,6 +32,7 @@ PACKAGES = {
     "chomp": "moveit_planners_chomp",
 }
 _START_UP = 900.0  # seconds; the node may have to compile its kernels
+_SETTLING = 0.3  # for move_group to publish a new scene, so that this is not timed with the first pipeline
 _OVERRUN = 120.0  # past a request's own time, which MoveIt's CHOMP does not heed
 
 
@@ -130,6 +131,7 @@ class MoveGroup:
             for _ in range(2):  # move_group keeps the old objects until it publishes, or gets another whole scene
                 if not self.call(ApplyPlanningScene, "apply_planning_scene", {"scene": message})[0].success:
                     raise InputError(f"move_group refused {files.scene}")
+            time.sleep(_SETTLING)
             self._current = files, request, message["robot_state"]
         return self._current[1:]
 

@@ -129,6 +129,16 @@ def test_a_held_rod_is_kept_clear_and_its_tip_can_be_the_goal(client, empty):
     assert [held.object.id for held in client.plan(ACROSS).trajectory_start.attached_collision_objects] == ["rod"]
 
 
+def test_padding_reaches_the_node(client, empty):
+    scene = give(client, empty.with_object("crate", *CRATE))
+    padding = {f"lbr_link_{i}": 0.04 for i in range(4, 8)}
+    client.apply(link_padding=scene_message(scene.with_padding(padding))["link_padding"])
+    try:
+        planned(client, scene.with_padding(padding), ACROSS)
+    finally:
+        client.apply(link_padding=[{"link_name": link, "padding": 0.0} for link in padding])
+
+
 def test_an_octomap_is_avoided(client, empty):
     centres = np.mgrid[9:16, -1:1, 0:10].reshape(3, -1).T + 0.5
     cells = mp.Cells(np.column_stack([centres, np.full(len(centres), 0.5)]) * 0.05)
