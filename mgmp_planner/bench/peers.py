@@ -116,6 +116,9 @@ def _moveit(move_group: MoveGroup, pipeline: str, turn: _Turn, ours: Response) -
         end, length = points[-1]["time_from_start"], path_length(np.array([point["positions"] for point in points]))
         sample = Sample(True, outcome.round_trip, length, end["sec"] + 1e-9 * end["nanosec"])
     yield f"move_group, {pipeline} pipeline", WHOLE, sample
+    if pipeline != "mgmp":
+        seconds = outcome.planning_time if outcome.solved else outcome.round_trip
+        yield f"move_group, {pipeline} by its own clock", WHOLE, sample._replace(seconds=seconds)
 
 
 def _read(robot: Robot, files: ProblemFiles, seconds: float) -> tuple[Scene, Request]:
