@@ -118,7 +118,7 @@ def test_mgmp_s_candidates_and_repairs_are_shown(view):
 
 
 def test_a_planner_that_cannot_be_used_is_reported_and_the_viewer_goes_on(view):
-    Path("far.urdf").write_text((EXAMPLES / "maze.urdf").read_text().replace('"0 1 0"', '"0 0.6 0.8"'))
+    Path("far.urdf").write_text((EXAMPLES / "maze.urdf").read_text().replace('"0 1 0"', '"0.6 0.8 0"'))
     viewer = view("--urdf far.urdf --goal 1 1 --planner mgmp")
     assert "no prior fits" in viewer.panel.status.content
     viewer.session.change(planner="auto")
