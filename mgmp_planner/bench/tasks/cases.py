@@ -12,6 +12,8 @@ from numpy.random import Generator
 from ...arrays import Array
 from ...pipeline import plan
 from ...planners.sampler import sample_path
+from ...planners.splines import curve
+from ...planners.taut import nudged
 from ...prior.curves import as_route
 from ...prior.data import query_request
 from ...prior.layouts import Layout
@@ -25,6 +27,7 @@ from .meshes import mesh_scene
 
 ESCAPES = 0.7  # of Ring Maze's problems
 BLOCKED_SHARE, BLOCKED_DEPTH = 0.3, 0.15  # of an invalidated route, and metres at its deepest
+PUSHES = 80
 _HELD_OUT = 1 << 40  # keeps the scenes' seeds apart from those of training
 
 
@@ -83,6 +86,11 @@ def _ring_cases(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
                 break
 
 
+def _yields(problem: Problem, route: Array) -> bool:
+    """True if pushing the route straight out of what it hits is enough, so that it needs no other way round."""
+    return problem.looks_free(curve(nudged(problem, problem.world, route, PUSHES)))
+
+
 def _invalidated(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
     """A certified route, and one cube moved deep into it. The ends stay free, and another route remains."""
     for case in _chained(layout, task, rng):
@@ -97,7 +105,11 @@ def _invalidated(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]
                 continue
             room = after.clearance(route, 0.01, -np.inf)[0]
             blocked = (~after.free(route)).mean() >= BLOCKED_SHARE and room.min() < -BLOCKED_DEPTH
-            if blocked and _solvable(Case(moved, case.request), task):
+            if (
+                blocked
+                and not _yields(Problem(moved, case.request), route)
+                and _solvable(Case(moved, case.request), task)
+            ):
                 yield Case(moved, replace(case.request, seeds=[Seed(space.joints, motion.positions)]))
                 break
 
