@@ -92,9 +92,7 @@ def _routes_in(path: Path, space: Space) -> Iterator[Array]:
     seeds = [] if _is_bag(path) else [load_route(path)]
     with context(str(path)):
         for seed in seeds or _from_bag(path, space.joints):
-            if missing := [name for name in space.joints if name not in seed.joints]:
-                raise InputError(f"it lacks the joints {', '.join(missing)}")
-            waypoints = seed.waypoints[:, [list(seed.joints).index(name) for name in space.joints]]
+            waypoints = seed.in_order(space.joints, "it")
             waypoints[:, space.arm.wraps] = np.unwrap(waypoints[:, space.arm.wraps], axis=0)
             yield as_route(waypoints)
 

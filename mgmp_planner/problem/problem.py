@@ -179,9 +179,7 @@ class Problem:
     def _seed_waypoints(self, seed: Seed) -> Array:
         for name in seed.joints:
             self.scene.robot.joint(name)
-        if missing := [name for name in self.space.joints if name not in seed.joints]:
-            raise InputError(f"a seed trajectory lacks the joints {', '.join(missing)}")
-        return seed.waypoints.take([list(seed.joints).index(name) for name in self.space.joints], axis=1)  # C order
+        return seed.in_order(self.space.joints, "a seed trajectory")
 
     def _pinned(self, waypoints: Array) -> Array:
         """Made to begin at the start, and to end at a goal state: its own end, if that is one."""

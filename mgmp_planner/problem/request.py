@@ -146,6 +146,12 @@ class Seed:
             raise InputError(f"a seed needs one or more waypoints of {len(self.joints)} finite values")
         object.__setattr__(self, "waypoints", waypoints)
 
+    def in_order(self, joints: Sequence[str], what: str) -> Array:
+        """A copy of the waypoints with these joints as its columns. `what` names the route if it lacks any."""
+        if missing := [name for name in joints if name not in self.joints]:
+            raise InputError(f"{what} lacks the joints {', '.join(missing)}")
+        return self.waypoints.take([list(self.joints).index(name) for name in joints], axis=1)  # C order
+
 
 def _require_list(entries: Any, kind: Any, message: str) -> None:
     if not isinstance(entries, tuple | list) or not all(isinstance(entry, kind) for entry in entries):
