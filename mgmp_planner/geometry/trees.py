@@ -57,11 +57,12 @@ def build(shape: Mesh | Cells, hull: Array | None = None, convex: bool = False) 
     del boxes, keys
     extent = high - low + 0.2
     cell = max(FINEST_CELL, (extent.prod() / MOST_GRID_CELLS) ** (1 / 3), extent.max() / 512)
-    grid = np.zeros(np.ceil(extent / cell).astype(int) + 1, np.float32)
-    table = tables.Mesh.one(nodes=nodes, grid=grid, grid_shape=grid.shape, cell=cell, convex=convex, **fields)
+    grid_shape = np.ceil(extent / cell).astype(int) + 1
+    fields |= {"grid": np.zeros(grid_shape, np.float32), "grid_leaves": np.zeros(grid_shape, np.int32)}
+    table = tables.Mesh.one(nodes=nodes, grid_shape=tuple(grid_shape), cell=cell, convex=convex, **fields)
     if isinstance(shape, Mesh):
         bvh.fit_slabs(table, len(nodes))
-    size = nodes.rows.nbytes + grid.nbytes + sum(getattr(value, "nbytes", 0) for value in fields.values())
+    size = nodes.rows.nbytes + sum(getattr(value, "nbytes", 0) for value in fields.values())
     kind = tables.TRIANGLES if isinstance(shape, Mesh) else tables.CELLS
     return Tree(kind, (high - low) / 2 * (1 + 1e-6), pose((low + high) / 2), table, size)
 

@@ -76,9 +76,22 @@ def _node_square(piece: Piece, index: int, point: Vec3, enough: float) -> float:
 
 
 @helper
-def _tree_distance(piece: Piece, point: Vec3, cap: float) -> tuple[float, Vec3]:
+def leaf_distance(piece: Piece, index: int, point: Vec3) -> tuple[float, Vec3]:
+    node = piece.mesh.nodes[index]
+    if piece.kind == CELLS:
+        return box_distance(point - point_at(node.centre), point_at(node.half))
+    a, b, c = leaf_corners(piece.mesh, node)
+    u, v = triangle_weights(a - point, b - point, c - point)
+    away = point - (a + (b - a) * u + (c - a) * v)
+    distance = norm(away)
+    return distance, away / max(distance, 1e-300)
+
+
+@linked
+def nearest_leaf(piece: Piece, x: float, y: float, z: float, cap: float) -> int:
+    """Its index, or -1 if none is closer than `cap`."""
     mesh, stack, squares = piece.mesh, stack_ints(TREE_STACK), stack_doubles(TREE_STACK)
-    best, direction = cap, vec3(0.0, 0.0, 0.0)
+    point, best, leaf = vec3(x, y, z), cap, -1
     stack[0], squares[0], top = 0, 0.0, 1
     while top and best > 0.0:
         top -= 1
@@ -93,17 +106,10 @@ def _tree_distance(piece: Piece, point: Vec3, cap: float) -> tuple[float, Vec3]:
             stack[near], squares[near], stack[far], squares[far] = index + 1, first, node.link, second
             top += 2
             continue
-        if piece.kind == CELLS:
-            distance, away = box_distance(point - point_at(node.centre), point_at(node.half))
-        else:
-            a, b, c = leaf_corners(mesh, node)
-            u, v = triangle_weights(a - point, b - point, c - point)
-            away = point - (a + (b - a) * u + (c - a) * v)
-            distance = norm(away)
-            away = away / max(distance, 1e-300)
+        distance = leaf_distance(piece, index, point)[0]
         if distance < best:
-            best, direction = distance, away
-    return best, direction
+            best, leaf = distance, index
+    return leaf
 
 
 @linked
@@ -124,7 +130,8 @@ def surface_distance(piece: Piece, x: float, y: float, z: float, cap: float, gra
         outward = item(direction, 0) / max(radial, 1e-300)
         direction = vec3(x * outward, y * outward, item(direction, 2))
     else:
-        distance, direction = _tree_distance(piece, point, cap)
+        leaf = nearest_leaf(piece, x, y, z, cap)
+        distance, direction = (cap, vec3(0.0, 0.0, 0.0)) if leaf < 0 else leaf_distance(piece, leaf, point)
     gradient[0] = direction
     return distance
 
@@ -155,9 +162,10 @@ def _encloses(mesh: Mesh, point: Vec3) -> bool:
 
 
 @linked
-def grid_sample(piece: Piece, x: float, y: float, z: float, offset: Pointer[float]) -> float:
-    """The signed distance at the mesh's nearest grid point, and how far away that point is.
+def grid_sample(piece: Piece, x: float, y: float, z: float, out: Pointer[float]) -> float:
+    """The signed distance at the mesh's nearest grid point.
 
+    `out` gets how far away that grid point is, and then the distance to its nearest leaf: a close upper bound.
     Each value depends on its cell alone, so threads may fill the grid at once and results do not depend on history.
     """
     mesh, point = piece.mesh, vec3(x, y, z)
@@ -166,11 +174,12 @@ def grid_sample(piece: Piece, x: float, y: float, z: float, offset: Pointer[floa
     i, j, k = xyz(cell)
     index = (int(i) * mesh.grid_shape[1] + int(j)) * mesh.grid_shape[2] + int(k)
     centre = (cell - last * 0.5) * mesh.cell
-    if mesh.grid[index] == 0.0:
+    if mesh.grid[index] == 0.0 or mesh.grid_leaves[index] == 0:
         x, y, z = xyz(centre)
-        distance = surface_distance(piece, x, y, z, 1e30, stack_points(1))
+        leaf = max(nearest_leaf(piece, x, y, z, 1e30), 0)
+        distance, mesh.grid_leaves[index] = leaf_distance(piece, leaf, centre)[0], leaf + 1
         mesh.grid[index] = -distance if mesh.closed and _encloses(mesh, centre) else distance + 1e-12
-    offset[0] = norm(point - centre)
+    out[0], out[1] = norm(point - centre), leaf_distance(piece, mesh.grid_leaves[index] - 1, point)[0]
     return mesh.grid[index]
 
 

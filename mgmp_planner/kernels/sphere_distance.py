@@ -26,6 +26,7 @@ from .vectors import LANES, Lanes, first_bit, splat, vabs, vmax, vmin, vsqrt, wh
 
 Box = tuple[float, ...]
 BITS = 62  # spheres that one integer marks
+_SLACK = 1e-5  # added to a cap, so that rounding hides nothing below it
 
 
 @helper
@@ -58,24 +59,28 @@ def near_box(box: Any, x: Lanes, y: Lanes, z: Lanes, reach: Lanes) -> int:
 
 
 @linked
-def refine_distances(piece: Piece, values: Pointer[Lanes], lanes: int, signed: bool) -> int:
-    """Make distances to a cone's or mesh's box exact where they are below a cap.
+def refine_distances(piece: Piece, values: Pointer[Lanes], lanes: int, settled: int, signed: bool, exact: bool) -> int:
+    """Turn distances to a cone's or mesh's box into those to the shape, where they are below a cap.
 
     `values` holds x, y, z, the cap and the distance. Unless `signed`, triangles have no inside, as in MoveIt.
+    Unless `exact`, a close upper bound will do if it is below the cap, and always in the `settled` lanes.
     """
-    offset, gradient, cells = stack_doubles(1), stack_points(1), as_singles(values)
+    found, gradient, cells = stack_doubles(2), stack_points(1), as_singles(values)
     while lanes:
         lane = first_bit(lanes)
         lanes &= lanes - 1
         x, y, z, cap = cells[lane], cells[LANES + lane], cells[2 * LANES + lane], np.float64(cells[3 * LANES + lane])
-        distance = -1.0
+        distance, known = -1.0, False
         if piece.kind >= TRIANGLES:
-            sample = grid_sample(piece, x, y, z, offset)
-            if signed and piece.kind == TRIANGLES and not piece.hollow and sample + offset[0] < 0.0:
-                cells[4 * LANES + lane] = sample + offset[0]
-                continue
-            distance = (abs(sample) if piece.kind == TRIANGLES else sample) - offset[0]
-        cells[4 * LANES + lane] = distance if distance >= cap else surface_distance(piece, x, y, z, cap, gradient)
+            sample = grid_sample(piece, x, y, z, found)
+            distance = (abs(sample) if piece.kind == TRIANGLES else sample) - found[0]
+            if signed and piece.kind == TRIANGLES and not piece.hollow and sample + found[0] < 0.0:
+                distance, known = sample + found[0], True
+            elif distance >= cap:
+                known = True
+            elif not exact and (found[1] < cap - 2 * _SLACK or settled >> lane & 1):
+                distance, known = found[1], True
+        cells[4 * LANES + lane] = distance if known else surface_distance(piece, x, y, z, cap, gradient)
     return 0
 
 
@@ -88,12 +93,13 @@ def to_obstacle(w: World, frame: int, box: Box, local: Pointer[Lanes]) -> None:
 def obstacle_bounds(
     w: World, body: Body, piece: Piece, box: Box, local: Pointer[Lanes], cap: Lanes, enough: float, signed: bool
 ) -> tuple[Lanes, Lanes, Lanes]:
-    """Lower and upper bounds, both valid below `cap`, and the sphere that gives the lower one.
+    """The distances of the outer and of the inner spheres, both valid below `cap`, and the nearest outer sphere.
 
+    From a mesh they may be a little too high, but the first is below `cap` whenever the true one is.
     It stops early once any lane's upper bound is below `enough`.
     """
     lower, upper, nearest = splat(1e30), splat(1e30), splat(0.0)
-    kind, values, cap = piece.kind, stack_lanes(5), cap + 1e-5
+    kind, values, within, cap = piece.kind, stack_lanes(5), cap, cap + _SLACK
     for index in range(body.first_sphere, body.end_sphere):
         sphere = w.spheres[index]
         x, y, z = lanes_transform(local, sphere.centre[0], sphere.centre[1], sphere.centre[2])
@@ -104,7 +110,7 @@ def obstacle_bounds(
         distance = primitive_distance(kind, box, x, y, z)
         if kind >= CONE:
             values[0], values[1], values[2], values[3], values[4] = x, y, z, reach, distance
-            refine_distances(piece, values, close, signed)
+            refine_distances(piece, values, close, lower < within, signed, signed and body.only_spheres != 0)
             distance = values[4]
         nearest = where_less(distance - sphere.outer, lower, index, nearest)
         lower, upper = vmin(lower, distance - sphere.outer), vmin(upper, distance - sphere.inner)

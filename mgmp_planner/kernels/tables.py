@@ -42,6 +42,7 @@ class Mesh(Struct):
     convex: bool  # the hull is the shape
     closed: bool
     grid: Pointer[Single]  # signed distance at cell centres, filled on first use; 0 until then
+    grid_leaves: Pointer[Index]  # likewise, one more than the index of the nearest leaf
     grid_shape: Annotated[Pointer[int], 3]
     cell: float
 
