@@ -110,7 +110,7 @@ def _flat(rows: Any, keys: tuple[str, ...]) -> Array:
 
 def _triples(rows: Any, keys: tuple[str, ...], what: str, kind: type) -> Array:
     """Shaped (row, 3), without the cost of `fields` on each of a large mesh's rows."""
-    if isinstance(rows, np.ndarray) and rows.dtype.kind == np.dtype(kind).kind:
+    if isinstance(rows, np.ndarray) and np.can_cast(rows.dtype, kind, "same_kind"):
         return rows
     result: Array = np.empty((len(rows), 3), kind)
     for first in range(0, len(rows), _ROWS_AT_ONCE):

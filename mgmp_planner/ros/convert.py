@@ -1,7 +1,7 @@
 """Builds rclpy messages from the plain dictionaries that messages/ writes."""
 
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, reduce
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -10,7 +10,8 @@ M = TypeVar("M")
 
 @cache
 def message_class(*names: str) -> Any:
-    return getattr(import_module(".".join(names[:-1])), names[-1])
+    """The parts of an action are named like `MoveGroup_Goal`."""
+    return reduce(getattr, names[-1].split("_"), import_module(".".join(names[:-1])))
 
 
 @cache

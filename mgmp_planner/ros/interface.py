@@ -104,20 +104,23 @@ class Interface:
         def reply(response: Response) -> None:
             goal.end(_move_result(response), bool(response))
 
+        def answer(inquiry: Inquiry) -> Response:
+            self._mesh_keys.restore(goal.request)  # to the end, even if that is late: the next request needs them
+            return self._planning.answer(inquiry)
+
+        def plan_and_execute(execution: Execution) -> str:
+            self._mesh_keys.restore(goal.request)
+            return execution.plan_and_execute(inquiry, options)
+
         options = goal.request.planning_options
         inquiry = self._inquiry(goal.request.request, options.planning_scene_diff, time.monotonic())
-        try:
-            self._mesh_keys.restore(goal.request)
-            if options.look_around and not options.plan_only:
-                raise InputError("look_around is not supported")
-        except Exception as error:
-            reply(failure(error))
-            return
         if options.plan_only:
-            job = self._submit(inquiry, self._planning.answer, reply)
+            job = self._submit(inquiry, answer, reply)
             goal.on_cancel = lambda: self._scheduler.cancel(job)
+        elif options.look_around:
+            reply(failure(InputError("look_around is not supported")))
         else:
-            self._begin(goal, MoveGroup, _move_result, lambda run: run.plan_and_execute(inquiry, options))
+            self._begin(goal, MoveGroup, _move_result, plan_and_execute)
 
     def _execute(self, goal: Goal) -> None:
         inquiry = Inquiry(None, None, Budget(), self._settings.value)
