@@ -162,10 +162,9 @@ def _encloses(mesh: Mesh, point: Vec3) -> bool:
 
 
 @linked
-def grid_sample(piece: Piece, x: float, y: float, z: float, out: Pointer[float]) -> float:
-    """The signed distance at the mesh's nearest grid point.
+def grid_sample(piece: Piece, x: float, y: float, z: float, offset: Pointer[float], leaf: Pointer[int]) -> float:
+    """The signed distance at the mesh's nearest grid point, how far away that point is, and its nearest leaf.
 
-    `out` gets how far away that grid point is, and then the distance to its nearest leaf: a close upper bound.
     Each value depends on its cell alone, so threads may fill the grid at once and results do not depend on history.
     """
     mesh, point = piece.mesh, vec3(x, y, z)
@@ -176,10 +175,10 @@ def grid_sample(piece: Piece, x: float, y: float, z: float, out: Pointer[float])
     centre = (cell - last * 0.5) * mesh.cell
     if mesh.grid[index] == 0.0 or mesh.grid_leaves[index] == 0:
         x, y, z = xyz(centre)
-        leaf = max(nearest_leaf(piece, x, y, z, 1e30), 0)
-        distance, mesh.grid_leaves[index] = leaf_distance(piece, leaf, centre)[0], leaf + 1
+        found = max(nearest_leaf(piece, x, y, z, 1e30), 0)
+        distance, mesh.grid_leaves[index] = leaf_distance(piece, found, centre)[0], found + 1
         mesh.grid[index] = -distance if mesh.closed and _encloses(mesh, centre) else distance + 1e-12
-    out[0], out[1] = norm(point - centre), leaf_distance(piece, mesh.grid_leaves[index] - 1, point)[0]
+    offset[0], leaf[0] = norm(point - centre), mesh.grid_leaves[index] - 1
     return mesh.grid[index]
 
 

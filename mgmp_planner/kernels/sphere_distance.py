@@ -7,7 +7,7 @@ import numpy as np
 from .compile import helper, linked
 from .kinematics import PLACED
 from .memory import Pointer
-from .point_distance import grid_sample, surface_distance
+from .point_distance import grid_sample, leaf_distance, surface_distance
 from .spatial import lanes_compose, lanes_corner_distance, lanes_square, lanes_to_local, lanes_transform
 from .tables import (
     CONE,
@@ -19,10 +19,11 @@ from .tables import (
     World,
     as_singles,
     stack_doubles,
+    stack_ints,
     stack_lanes,
     stack_points,
 )
-from .vectors import LANES, Lanes, first_bit, splat, vabs, vmax, vmin, vsqrt, where_less
+from .vectors import LANES, Lanes, first_bit, splat, vabs, vec3, vmax, vmin, vsqrt, where_less
 
 Box = tuple[float, ...]
 BITS = 62  # spheres that one integer marks
@@ -65,21 +66,22 @@ def refine_distances(piece: Piece, values: Pointer[Lanes], lanes: int, settled: 
     `values` holds x, y, z, the cap and the distance. Unless `signed`, triangles have no inside, as in MoveIt.
     Unless `exact`, a close upper bound will do if it is below the cap, and always in the `settled` lanes.
     """
-    found, gradient, cells = stack_doubles(2), stack_points(1), as_singles(values)
+    offset, leaf, gradient, cells = stack_doubles(1), stack_ints(1), stack_points(1), as_singles(values)
     while lanes:
         lane = first_bit(lanes)
         lanes &= lanes - 1
         x, y, z, cap = cells[lane], cells[LANES + lane], cells[2 * LANES + lane], np.float64(cells[3 * LANES + lane])
         distance, known = -1.0, False
         if piece.kind >= TRIANGLES:
-            sample = grid_sample(piece, x, y, z, found)
-            distance = (abs(sample) if piece.kind == TRIANGLES else sample) - found[0]
-            if signed and piece.kind == TRIANGLES and not piece.hollow and sample + found[0] < 0.0:
-                distance, known = sample + found[0], True
+            sample = grid_sample(piece, x, y, z, offset, leaf)
+            distance = (abs(sample) if piece.kind == TRIANGLES else sample) - offset[0]
+            if signed and piece.kind == TRIANGLES and not piece.hollow and sample + offset[0] < 0.0:
+                distance, known = sample + offset[0], True
             elif distance >= cap:
                 known = True
-            elif not exact and (found[1] < cap - 2 * _SLACK or settled >> lane & 1):
-                distance, known = found[1], True
+            elif not exact:
+                distance = leaf_distance(piece, leaf[0], vec3(x, y, z))[0]
+                known = distance < cap - 2 * _SLACK or settled >> lane & 1 != 0
         cells[4 * LANES + lane] = distance if known else surface_distance(piece, x, y, z, cap, gradient)
     return 0
 

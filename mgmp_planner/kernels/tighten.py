@@ -25,32 +25,29 @@ RAMP = 0.25  # radians over which the margin grows from an end, which may itself
 
 
 @helper
-def _weights(piece: int, pieces: int, u: float) -> tuple[float, float, float]:
+def _weights(count: int, sample: int, density: int) -> tuple[int, float, float, float]:
+    """The first of the three control points that make a sample, and the weight of each."""
+    piece = min(sample // density, count - 3)
+    u = min((sample - piece * density + 0.5) / density, 1.0)
     first = (1.0 - u) ** 2 * (1.0 if piece == 0 else 0.5)
-    last = u * u * (1.0 if piece == pieces - 1 else 0.5)
-    return first, 1.0 - first - last, last
+    last = u * u * (1.0 if piece == count - 3 else 0.5)
+    return piece, first, 1.0 - first - last, last
 
 
 @helper
 def _spline_point(
     controls: Pointer[float], count: int, dof: int, sample: int, density: int, out: Pointer[float]
 ) -> None:
-    piece = min(sample // density, count - 3)
-    a, b, c = _weights(piece, count - 2, min((sample - piece * density + 0.5) / density, 1.0))
+    piece, a, b, c = _weights(count, sample, density)
+    three = controls + piece * dof
     for j in range(dof):
-        out[j] = (
-            a * controls[piece * dof + j] + b * controls[(piece + 1) * dof + j] + c * controls[(piece + 2) * dof + j]
-        )
+        out[j] = a * three[j] + b * three[dof + j] + c * three[2 * dof + j]
 
 
 @helper
 def _place_row(w: World, row: Row, count: int, sample: int, density: int, length: float) -> None:
     """Tie a row to its control points, and ask no more of it than a small move can give."""
-    piece = min(sample // density, count - 3)
-    row.first = piece
-    row.weights[0], row.weights[1], row.weights[2] = _weights(
-        piece, count - 2, min((sample - piece * density + 0.5) / density, 1.0)
-    )
+    row.first, row.weights[0], row.weights[1], row.weights[2] = _weights(count, sample, density)
     share = (sample + 0.5) / (density * (count - 2))
     from_end, slope = max(min(share, 1.0 - share), 0.0) * length, 0.0
     for j in range(w.dof):

@@ -15,7 +15,6 @@ from ..settings import Settings
 from ..trajectory.smoothing import spline
 from . import mgmp, rrt_connect
 from .descent import last_moment
-from .sampler import sample_path
 from .shortest import detour, shorter
 from .splines import curve
 
@@ -40,16 +39,6 @@ def _taut(problem: Problem, route: Array) -> Array | None:
     extra = detour(route)
     pulls = int(6 + 2 * extra) + 8 * (problem.request.attempts > 1)
     return rrt_connect.smoothed(problem, route, pulls, min(0.25 + 0.15 * extra, 0.5))
-
-
-def _sampled(problem: Problem) -> Iterator[Array]:
-    for seed in itertools.chain(problem.seeds, itertools.repeat(None)):
-        with problem.stage("search"):
-            route = sample_path(problem, seed=seed)
-            assert route is not None
-        with problem.stage("shortcut"):
-            route = shorter(problem, route)
-        yield route
 
 
 def _from_prior(problem: Problem, controls: Array) -> Path | None:
@@ -87,8 +76,9 @@ def _best_first(problem: Problem, found: list[Path], seeds: list[Path]) -> list[
 
 def plan(problem: Problem) -> Iterator[Path]:
     yield from _in_style(problem)
-    valid = (seed for seed in problem.seeds if problem.blocked_at(seed, extra=0.0) is None)
-    seeds, routes = [Path(seed, "auto", "from the request's seed") for seed in valid], _sampled(problem)
+    seeds = [Path(seed, "auto", "from the request's seed") for seed in filter(problem.proves, problem.seeds)]
+    seeds_then_none = itertools.chain(problem.seeds, itertools.repeat(None))
+    routes = (rrt_connect.sampled_route(problem, seed, shorter) for seed in seeds_then_none)
     controls = _taut(problem, first := next(routes))
     found = [] if controls is None else [Path(controls, "rrt_connect")]
     retries = RETRIES if controls is None and not seeds and problem.world["work"] < EASY_WORK else 0

@@ -72,9 +72,8 @@ def _free_routes(problem: Problem, stream: Iterator[Candidates | None], attempts
 
 
 def paths(problem: Problem, fit: Fit, most_batches: int | None = None) -> Iterator[Path]:
-    for seed in sorted(problem.seeds, key=problem.cost):
-        if problem.blocked_at(seed, extra=0.0) is None:
-            yield Path(seed, "mgmp", "from the request's seed, which needed no repair")
+    for seed in filter(problem.proves, sorted(problem.seeds, key=problem.cost)):
+        yield Path(seed, "mgmp", "from the request's seed, which needed no repair")
     line = np.array([problem.start, problem.goals[0]])
     if not (fit.prior.imitates or problem.seeds) and problem.looks_free(line):
         problem.found_first_path()

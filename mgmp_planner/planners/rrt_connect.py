@@ -1,6 +1,6 @@
 """RRT-Connect, then shortcuts, then the path is pulled taut."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ..arrays import Array
 from ..kernels.shortcut import shortcut
@@ -9,6 +9,21 @@ from .sampler import sample_path
 from .taut import cleared, pulled
 
 SHORTCUTS, PULLS = 80, 8
+
+
+def _shortcut(problem: Problem, route: Array) -> Array:
+    return shortcut(problem.world, route, SHORTCUTS)
+
+
+def sampled_route(
+    problem: Problem, seed: Array | None = None, shorten: Callable[[Problem, Array], Array] = _shortcut
+) -> Array:
+    """The sampler's polyline, shortened. Raises when the time is up."""
+    with problem.stage("search"):
+        route = sample_path(problem, seed=seed)
+        assert route is not None
+    with problem.stage("shortcut"):
+        return shorten(problem, route)
 
 
 def smoothed(problem: Problem, route: Array, pulls: int = PULLS, pull: float = 0.2) -> Array | None:
@@ -22,11 +37,7 @@ def smoothed(problem: Problem, route: Array, pulls: int = PULLS, pull: float = 0
 def plan(problem: Problem) -> Iterator[Path]:
     seeds = sorted(problem.seeds, key=lambda seed: not problem.looks_free(seed))
     while True:
-        with problem.stage("search"):
-            route = sample_path(problem, seed=seeds.pop(0) if seeds else None)
-            assert route is not None
-        with problem.stage("shortcut"):
-            route = shortcut(problem.world, route, SHORTCUTS)
+        route = sampled_route(problem, seeds.pop(0) if seeds else None)
         if (controls := smoothed(problem, route)) is not None:
             yield Path(controls, "rrt_connect")
         yield Path(route, "rrt_connect")

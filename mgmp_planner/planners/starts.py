@@ -10,7 +10,6 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import PlanningError
-from ..kernels.shortcut import shortcut
 from ..problem.problem import Path, Problem
 from ..recent import Recent
 from ..robot.model import Robot
@@ -20,8 +19,7 @@ from .convex import rows_at
 from .descent import Method, descend, last_moment
 from .guesses import guesses
 from .objective import Objective
-from .rrt_connect import SHORTCUTS, smoothed
-from .sampler import sample_path
+from .rrt_connect import sampled_route, smoothed
 from .splines import curve
 
 BEFORE_SAMPLER = 0.4  # the share of the time that the starts before the sampler may take
@@ -41,7 +39,7 @@ class Start(NamedTuple):
 
 
 def _given(problem: Problem, route: Array, origin: str) -> list[Start]:
-    if problem.blocked_at(route, extra=0.0) is None:
+    if problem.proves(route):
         return [Start(route, origin, valid=True, gently=True)]
     return [Start(route, origin, gently=True), Start(route, origin)]
 
@@ -91,11 +89,7 @@ def _paths_from(problem: Problem, method: Method, start: Start, until: float) ->
 def _with_sampler(problem: Problem, method: Method) -> Iterator[Path]:
     """Goes on until the time is up."""
     while True:
-        with problem.stage("search"):
-            route = sample_path(problem)
-            assert route is not None
-        with problem.stage("shortcut"):
-            route = shortcut(problem.world, route, SHORTCUTS)
+        route = sampled_route(problem)
         until = min(last_moment(problem), time.monotonic() + AFTER_SAMPLER * problem.budget.remaining)
         if (controls := descend(problem, method, route, until, gently=True)) is not None:
             yield Path(controls, note="from the sampler's path", weighed=True)

@@ -1,5 +1,6 @@
 """Finds the priors that fit a group: the user's own first, then the bundled ones."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ def _own_priors(place: str) -> list[tuple[Path, Prior]]:
         raise InputError(f"setting priors: cannot read {error.filename}: {error.strerror}") from error
     if not keys:
         raise InputError(f"setting priors: {path} holds no .safetensors file")
-    return [(key[0], _loaded.get(key, lambda key=key: Prior.load(key[0]))) for key in keys]  # type: ignore[misc]
+    return [(key[0], _loaded.get(key, partial(Prior.load, key[0]))) for key in keys]
 
 
 def _fit(path: Path, prior: Prior, arm: Arm) -> Fit:
@@ -45,7 +46,7 @@ def own_fits(arm: Arm, place: str) -> list[Fit]:
 
 def fits(arm: Arm, place: str) -> list[Fit]:
     """The preferred one first."""
-    bundled = [(path, _loaded.get(path, lambda path=path: Prior.load(path))) for path in _BUNDLED_FILES]  # type: ignore[misc]
+    bundled = [(path, _loaded.get(path, partial(Prior.load, path))) for path in _BUNDLED_FILES]
     return own_fits(arm, place) + [fit for path, prior in bundled if (fit := _fit(path, prior, arm)).limbs]
 
 

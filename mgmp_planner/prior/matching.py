@@ -13,6 +13,7 @@ import numpy as np
 from ..arrays import Array
 from ..geometry.poses import inverse
 from ..problem.arm import Arm
+from ..problem.limbs import limb_frames
 
 TOLERANCE = 0.01  # metres, and radians
 KEY_POINTS = 3  # about the elbow, the wrist and the hand
@@ -56,10 +57,8 @@ class _Axes:
         self.sliding = rows["sliding"][self.frames].astype(bool)
         self.poses = arm.chain.frame_poses(np.zeros(len(arm.joints)))[self.frames]
         self.axes, self.points = self.poses[:, :3, 2], self.poses[:, :3, 3]
-        self.hand = self.poses[-1, :3] @ [
-            *rows["bound"][self.frames[-1], :3] * (rows["bound"][self.frames[-1], 3] > 0),
-            1,
-        ]
+        ball = rows["bound"][self.frames[-1]]
+        self.hand = self.poses[-1, :3] @ np.append(ball[:3] * (ball[3] > 0), 1.0)
 
     def bases(self) -> Iterator[Array]:
         """The base frame for each way that the two axes which define it may point."""
@@ -85,12 +84,10 @@ class _Axes:
 
 def branches(arm: Arm) -> list[Array]:
     """The group's joints, split by the joint through which they hang from the fixed links."""
-    rows = arm.chain.frames.rows
-    tops, found = list(range(len(rows))), dict[int, int]()
-    for frame in range(1, len(rows)):
-        tops[frame] = tops[rows["parent"][frame]] or frame
-        found.setdefault(int(rows["variable"][frame]), tops[frame])
-    return [np.array([j for j in found if found[j] == top]) for top in dict.fromkeys(found.values())]
+    rows, parts = arm.chain.frames.rows, list[list[int]]()
+    for span in limb_frames(rows):  # a mimic's source counts where it first appears
+        parts.append([j for j in dict.fromkeys(rows["variable"][span].tolist()) if not any(j in p for p in parts)])
+    return [np.array(part) for part in parts if part]
 
 
 def kinematics_of(arm: Arm, columns: Array) -> Kinematics:

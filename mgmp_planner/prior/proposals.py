@@ -10,8 +10,10 @@ from .model import Prior
 from .transformer import MASK, Context
 from .views import CAPACITY, View
 
-FILLED = (1, 3, 7, TOKENS)  # positions known after each pass: the first few choose the route, the rest refine it
-TEMPERATURES = (1.0, 0.8, 0.5, 0.3)
+# For each pass of the transformer: the positions known after it, and its temperature.
+Passes = tuple[tuple[int, float], ...]
+GRADUAL: Passes = ((1, 1.0), (3, 0.8), (7, 0.5), (TOKENS, 0.3))  # the first few choose the route, the rest refine it
+AT_ONCE: Passes = ((TOKENS, 0.3),)  # near the likeliest route, for the price of one candidate's pass
 
 
 def _softmax(logits: Array) -> Array:
@@ -48,17 +50,19 @@ class Proposer:
         """The probability of each code, with a row for each masked position."""
         return _softmax(transformer.logits(self.prior.tables, self._features(np.where(masked, MASK, tokens))[masked]))
 
-    def draw(self, count: int, rng: Generator, heat: float = 1.0) -> tuple[Array, Array]:
+    def draw(self, count: int, rng: Generator, passes: Passes = GRADUAL, heat: float = 1.0) -> tuple[Array, Array]:
         """Whole candidates, and the probability that each token had when it was drawn."""
         shape = count, self.context.features.shape[1], TOKENS
         tokens, confidence, turns = np.full(shape, MASK), np.empty(shape), _turns(rng, shape)
-        for known, filled, temperature in zip((0, *FILLED), FILLED, TEMPERATURES, strict=False):
+        known = 0
+        for filled, temperature in passes:
             now = (turns >= known) & (turns < filled)
             features = self._features(tokens if known else tokens[:1])
             logits = transformer.logits(self.prior.tables, np.broadcast_to(features, (count, *features.shape[1:]))[now])
             odds = _softmax(logits * np.float32(1 / (heat * temperature)))
             drawn = drawn_from(odds, rng)
             tokens[now], confidence[now] = drawn, odds[np.arange(len(odds)), drawn]
+            known = filled
         return tokens, confidence
 
 

@@ -14,11 +14,11 @@ from ..problem.problem import Problem, Progress
 from .candidates import Candidates, Objective
 from .curves import as_route
 from .library import Fit
-from .proposals import Proposer
+from .proposals import AT_ONCE, GRADUAL, Proposer
 from .search import Method, polish, search_round, shake
 from .views import Observer
 
-MOST_SUBSETS, SCOUTS = 2, 4
+MOST_SUBSETS, SCOUTS = 2, 3
 HEATS = (0.9, 1.0, 1.4)  # of successive batches: a query that the prior misjudges needs its second thoughts
 SETTLED, SETTLING_STEPS = 4, 10  # the best candidates that are moved clear on exact geometry, after the polish
 SHALLOW = 5.0  # margins: a deeper contact is not settled
@@ -53,10 +53,14 @@ class Query:
                 self.limbs.append(_Part(own, objective, proposer.of_limb(index)))
 
     @property
+    def _scouting(self) -> bool:
+        """When any one route will do, a few hasty candidates go first: they mostly find it, and far sooner."""
+        any_will_do = self.enough == 1 and self.problem.request.attempts == 1
+        return self._batches <= 1 and any_will_do and not self.whole.objective.prior.imitates
+
+    @property
     def _count(self) -> int:
-        """When any one route will do, a few scouts go first: they mostly find it in a third of the time."""
-        scouting = self._batches <= 1 and self.enough == 1 and self.problem.request.attempts == 1
-        return min(self.problem.settings.candidates, SCOUTS) if scouting else self.problem.settings.candidates
+        return min(self.problem.settings.candidates, SCOUTS) if self._scouting else self.problem.settings.candidates
 
     def _show(self, step: str, part: _Part, candidates: Candidates, before: Array | None = None) -> None:
         if self.problem.watcher:
@@ -99,8 +103,8 @@ class Query:
     def _drawn(self, part: _Part) -> Candidates:
         self.problem.budget.check("drawing candidates")
         with self.problem.stage("generate"):
-            heat = HEATS[(self._batches - 1) % len(HEATS)]
-            candidates = part.objective.from_tokens(*part.proposer.draw(self._count, self.problem.rng, heat))
+            passes, heat = AT_ONCE if self._scouting else GRADUAL, HEATS[(self._batches - 1) % len(HEATS)]
+            candidates = part.objective.from_tokens(*part.proposer.draw(self._count, self.problem.rng, passes, heat))
         return self._improved(part, candidates)
 
     def _together(self, limbs: list[Candidates]) -> Candidates:
@@ -128,13 +132,17 @@ class Query:
         return candidates
 
     def _repairs(self, part: _Part, route: Array) -> Iterator[Candidates]:
-        count = self.problem.settings.candidates
-        candidates = part.objective.from_routes(route[None]).take(np.zeros(count, int))
+        """Most of a batch is shaken loose before the search. If any route will do, unshaken scouts go first."""
+        count, given = self.problem.settings.candidates, part.objective.from_routes(route[None])
+        if self.enough == 1:
+            yield self._improved(part, given.take(np.zeros(min(count, 2 * SCOUTS), int)))
+        candidates = given.take(np.zeros(count, int))
         while True:
+            if self.method.rounds:
+                with self.problem.stage("token_search"):
+                    shake(part.objective, part.proposer, candidates, np.arange(count // 4, count), self.problem.rng)
             yield (candidates := self._improved(part, candidates))
-            with self.problem.stage("token_search"):
-                candidates.free[:] = False  # whoever asks for more could not use them
-                shake(part.objective, part.proposer, candidates, np.arange(count // 4, count), self.problem.rng)
+            candidates.free[:] = False  # whoever asks for more could not use them
 
     def repairs(self, polyline: Array) -> Iterator[Candidates]:
         """Batches without end that descend from this route's tokens."""

@@ -17,14 +17,7 @@ class Recipe:
     width: int = 96
 
     def __post_init__(self) -> None:
-        limits = {
-            "routes": (1, 10**7),
-            "steps": (1, 10**8),
-            "seed": (0, 2**53),
-            "codes": (16, 8192),
-            "width": (8, 1024),
-        }
-        for name, (low, high) in limits.items():
+        for name, (low, high) in _LIMITS.items():
             if not isinstance(value := getattr(self, name), int) or not low <= value <= high:
                 raise InputError(f"{name} must be a whole number from {low} to {high}, not {value}")
         if self.width % 4:

@@ -34,11 +34,16 @@ class Limb(NamedTuple):
         return limb
 
 
-def limbs_of(frames: Array, partners: Array) -> list[Limb]:
-    """Two or more, or none. `frames` are in depth-first order, so each limb's are together."""
+def limb_frames(frames: Array) -> list[range]:
+    """For each joint that hangs from the fixed links, all that it carries. `frames` are in depth-first order."""
     firsts = [*np.flatnonzero(frames["parent"][1:] == 0) + 1, len(frames)]
+    return list(map(range, firsts, firsts[1:]))
+
+
+def limbs_of(frames: Array, partners: Array) -> list[Limb]:
+    """Two or more, or none."""
     limbs, taken = [], 0
-    for span in map(range, firsts, firsts[1:]):
+    for span in limb_frames(frames):
         variables = sorted(set(frames["variable"][span].tolist()))
         if variables != list(range(taken, taken + len(variables))):  # a mimic ties two of them together
             return []

@@ -233,6 +233,10 @@ class Problem:
         """A quick check of a polyline at sampled states, path constraints included."""
         return edges.looks_free(self.world, self.space.arm.chain.states(waypoints))
 
+    def proves(self, waypoints: Array) -> bool:
+        """Whether the certifier would pass a polyline. Unlike the search, it asks for no room to spare."""
+        return self.blocked_at(waypoints, extra=0.0) is None
+
     def blocked_at(self, controls: Array, degree: int = 1, extra: float = edges.SEARCH_EXTRA) -> float | None:
         """None if a polyline, or a chain of Bézier curves, is proved clear and within the path constraints.
 

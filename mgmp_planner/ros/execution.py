@@ -186,7 +186,7 @@ class Execution:
         problem = leg(scene, request, inquiry.settings, trajectory)
         if error := objection(problem, trajectory):
             raise error
-        if problem.blocked_at(np.array([[measured[name] for name in joints], knots[0, 0]]), extra=0.0) is not None:
+        if not problem.proves(np.array([[measured[name] for name in joints], knots[0, 0]])):
             raise PlanningError("the step from the measured state to the start is blocked", _REPAIRABLE[0])
         inquiry.problem, team = (scene, request), self._team(scene, joints, list(goal.controller_names))
         if reason := self._run(self._supervision(inquiry, trajectory, known, lambda known: known.scene), team):

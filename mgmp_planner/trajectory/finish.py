@@ -23,7 +23,7 @@ def _ways_to_follow(problem: Problem, waypoints: Array) -> Iterator[tuple[list[A
     if problem.blocked_at(widest, 2) is None:
         yield [widest], 3
         yield [widest], 9
-    if problem.blocked_at(waypoints, 1, extra=0.0) is None:
+    if problem.proves(waypoints):
         for extra, refinement in ((1e-3, 2), (1e-4, 6)):
             yield proved_blends(problem, waypoints, extra), refinement
         yield [spline(np.array(ends)) for ends in itertools.pairwise(waypoints)], 1

@@ -40,8 +40,8 @@ def _case(scene: Scene, start: Array, goal: Array) -> Case:
     return Case(scene, query_request(scene, worlds.whole_group(scene), start, goal, time=math.inf))
 
 
-def _solvable(case: Case, task: "Task") -> bool:
-    return sample_path(Problem(*case), task.samples) is not None
+def _solvable(problem: Problem, task: "Task") -> bool:
+    return sample_path(problem, task.samples) is not None
 
 
 def _free_states(space: Space, rng: Generator) -> Iterator[Array]:
@@ -58,7 +58,7 @@ def _chained(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
     for goal in states:
         if np.abs(goal - start).sum() < task.apart:
             misses += 1
-        elif _solvable(case := _case(layout.scene, start, goal), task):
+        elif _solvable(Problem(*(case := _case(layout.scene, start, goal))), task):
             start, misses = goal, 0
             yield case
         else:
@@ -80,8 +80,8 @@ def _ring_cases(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
             fitting = first != last if escape else first == last == -1
             if not fitting or np.abs(ends[0] - ends[1]).sum() < task.apart:
                 continue
-            case = _case(layout.scene, *ends)
-            if not (escape and Problem(*case).looks_free(ends)) and _solvable(case, task):
+            problem = Problem(*(case := _case(layout.scene, *ends)))
+            if not (escape and problem.looks_free(ends)) and _solvable(problem, task):
                 yield case
                 break
 
@@ -105,11 +105,7 @@ def _invalidated(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]
                 continue
             room = after.clearance(route, 0.01, -np.inf)[0]
             blocked = (~after.free(route)).mean() >= BLOCKED_SHARE and room.min() < -BLOCKED_DEPTH
-            if (
-                blocked
-                and not _yields(Problem(moved, case.request), route)
-                and _solvable(Case(moved, case.request), task)
-            ):
+            if blocked and not _yields(problem := Problem(moved, case.request), route) and _solvable(problem, task):
                 yield Case(moved, replace(case.request, seeds=[Seed(space.joints, motion.positions)]))
                 break
 
