@@ -45,8 +45,7 @@ class Episode:
 
     @property
     def hands(self) -> tuple[str, ...]:
-        group = self.scene.robot.groups[self.group]
-        return group.tips or (self.scene.robot.joints[group.joints[-1]].child,)
+        return self.space.arm.hands
 
     def sampled(self, count: int) -> tuple[Array, Array]:
         """Evenly spaced times, and the states at them."""

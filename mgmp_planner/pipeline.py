@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -59,6 +60,20 @@ def _solve(problem: Problem) -> tuple[Path, Trajectory]:
     raise error
 
 
+def _failure(error: MgmpError, scene: Scene, request: Request, budget: Budget, problem: Problem | None) -> Response:
+    return Response(
+        error.code,
+        str(error),
+        planner=request.planner,
+        planning_time=budget.elapsed,
+        stages=problem.stages if problem else {},
+        contact=getattr(error, "contact", None),
+        group=request.group,
+        start=scene.with_positions(request.start),
+        posture=getattr(error, "posture", None),
+    )
+
+
 def plan(
     scene: Scene,
     request: Request,
@@ -81,28 +96,13 @@ def plan(
             path, trajectory = _solve(problem)
     except InputError:
         raise
+    except MgmpError as error:
+        return _failure(error, scene, request, budget, problem)
     except Exception as cause:  # a user's planner or cost must not take the caller down with it
-        error = (
-            cause
-            if isinstance(cause, MgmpError)
-            else PlanningError(f"{request.planner} raised {cause!r}", ErrorCode.CRASH)
-        )
-        if error is not cause:
-            _log.exception("%s", error)
-        stages, contact = problem.stages if problem else {}, getattr(error, "contact", None)
-        start, posture = scene.with_positions(request.start), getattr(error, "posture", None)
-        elapsed, group = budget.elapsed, request.group
-        return Response(error.code, str(error), None, request.planner, elapsed, stages, contact, group, start, posture)
+        crash = PlanningError(f"{request.planner} raised {cause!r}", ErrorCode.CRASH)
+        _log.exception("%s", crash)
+        return _failure(crash, scene, request, budget, problem)
     planner = path.planner or request.planner
     message = f"planned by {planner}" + (f" {path.note}" if path.note else "")
-    return Response(
-        ErrorCode.SUCCESS,
-        message,
-        trajectory,
-        planner,
-        budget.elapsed,
-        problem.stages,
-        None,
-        request.group,
-        problem.scene,
-    )
+    about: dict[str, Any] = {"stages": problem.stages, "group": request.group, "start": problem.scene}
+    return Response(ErrorCode.SUCCESS, message, trajectory, planner, budget.elapsed, **about)

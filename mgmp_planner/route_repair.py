@@ -2,20 +2,12 @@
 
 from typing import Any
 
-from .errors import ErrorCode, InputError
 from .pipeline import Response, plan
 from .problem.problem import Watcher
 from .problem.request import Request, Seed, joint_goal
 from .scene.scene import Scene
 from .settings import Settings
 from .trajectory.trajectory import Trajectory
-
-
-def group_of(scene: Scene, route: Seed) -> str:
-    for name, group in scene.robot.groups.items():
-        if set(group.joints) == set(route.joints):
-            return name
-    raise InputError(f"no group has exactly the joints {', '.join(route.joints)}", ErrorCode.INVALID_GROUP_NAME)
 
 
 def repair(
@@ -32,5 +24,5 @@ def repair(
     route = motion if isinstance(motion, Seed) else Seed(motion.joints, motion.positions)
     start, goal = (dict(zip(route.joints, q, strict=True)) for q in route.waypoints[[0, -1]].tolist())
     fields: dict[str, Any] = {"goal": joint_goal(goal), "start": start, "planner": "mgmp", "seeds": [route], **request}
-    group = fields.pop("group", None) or group_of(scene, route)
+    group = fields.pop("group", None) or scene.robot.group_with(route.joints).name
     return plan(scene, Request(group, **fields), settings or Settings(), None, watcher)

@@ -64,12 +64,19 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
-def write_text(path: Path, text: str) -> None:
+@contextmanager
+def writing(path: Path) -> Iterator[Path]:
+    """As `replacing`, for a file that the user asked for: a failure is an InputError."""
     try:
         with replacing(path) as scratch:
-            scratch.write_text(text, encoding="utf-8")
+            yield scratch
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_text(path: Path, text: str) -> None:
+    with writing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8")
 
 
 def digest(*parts: object) -> str:

@@ -11,7 +11,7 @@ from trimesh import creation
 from .arrays import Array
 from .errors import InputError
 from .geometry.mesh_files import read_mesh
-from .geometry.poses import pose_from_rpy, z_onto
+from .geometry.poses import pose_from_rpy, transformed, z_onto
 from .geometry.shapes import Box, Cells, Cone, Cylinder, Mesh, Placed, Plane, Shape, Sphere
 from .robot.model import Robot
 from .robot.packages import find_resource
@@ -56,10 +56,6 @@ def _triangles(shape: Shape) -> tuple[Array, Array]:
         mesh.vertices -= mesh.bounds.mean(axis=0)
         scale = shape.radius, shape.radius, shape.height
     return mesh.vertices * scale, mesh.faces
-
-
-def transformed(points: Array, pose: Array) -> Array:
-    return points @ pose[:3, :3].T + pose[:3, 3]
 
 
 def surface(shapes: tuple[Placed, ...] | list[Placed], colour: Colour) -> Surface:

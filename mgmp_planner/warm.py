@@ -16,27 +16,21 @@ from .planners.sampler import sample_path, together
 from .planners.taut import cleared, pulled
 from .problem.problem import Problem
 from .problem.request import Request, position_goal
-from .robot.load import parse_robot
 from .robot.model import Robot
+from .robot.point import point_robot
 from .scene.scene import Scene
 from .settings import Settings
 from .trajectory.finish import finish
 
-_BALL = '<collision><geometry><sphere radius="0.05"/></geometry></collision>'
-_SLIDER = '<parent link="{}"/><child link="{}"/><axis xyz="{}"/><limit lower="-2" upper="2" velocity="1"/>'
-_URDF = f"""<robot name="point"><link name="floor"/><link name="rail"/><link name="ball">{_BALL}</link>
-<joint name="x" type="prismatic">{_SLIDER.format("floor", "rail", "1 0 0")}</joint>
-<joint name="y" type="prismatic">{_SLIDER.format("rail", "ball", "0 1 0")}</joint></robot>"""
-_SRDF = '<robot name="point"><group name="point"><chain base_link="floor" tip_link="ball"/></group></robot>'
 _lock = threading.RLock()
 
 
 def rehearsal() -> Problem:
     """A tiny problem with a detour, on which a planner can run once to get its kernels ready."""
-    scene = Scene(parse_robot(_URDF, _SRDF)).with_object("wall", Box(0.2, 0.6, 1), (0.5, 0.05, 0))
+    scene = Scene(point_robot(0.05, -2, 2)).with_object("wall", Box(0.2, 0.6, 1), (0.5, 0.05, 0))
     scene = scene.with_object("tile", [Mesh(np.eye(3), [[0, 1, 2]]), Cells([[0, 0, 0, 0.1]])], (0, 0, 1))
-    scene = scene.with_object("load", Sphere(0.01), (0, 0, 0.1)).attaching("load", "ball", [])
-    return Problem(scene, Request("point", position_goal("ball", (1, 0, 0)), time=np.inf))
+    scene = scene.with_object("load", Sphere(0.01), (0, 0, 0.1)).attaching("load", "point", [])
+    return Problem(scene, Request("point", position_goal("point", (1, 0, 0)), time=np.inf))
 
 
 @cache
@@ -48,7 +42,7 @@ def _load_kernels() -> None:
     cleared(problem, pulled(problem, shortcut.shortcut(problem.world, route, 10), 2))
     finish(problem, route), together([route, route])
     problem.space.free(route), problem.space.clearance(route), problem.space.obstacle_cost(route, 0.1)
-    problem.space.pose("ball", route)
+    problem.space.pose("point", route)
     ik.project_state(problem.world, ik.Goal.one(lower=problem.space.lower, upper=problem.space.upper), route[0])
     fit_spheres(problem.scene.objects["wall"].pieces)
     decode_octomap(b"\0\0", True, 1.0)

@@ -16,11 +16,12 @@ from sample_inputs import NEW_FORMAT, at, ball, octomap_diff, octree, whole_requ
 import mgmp_planner as mp
 from mgmp_planner import bounds
 from mgmp_planner.answer import answer
-from mgmp_planner.bench.scale import boulder
+from mgmp_planner.bench.large_inputs import boulder
 from mgmp_planner.cli import main
 from mgmp_planner.files import read_mapping
 from mgmp_planner.messages.problem import request_message, scene_message
-from mgmp_planner.robot.load import bundled_files, parse_robot
+from mgmp_planner.robot.load import parse_robot
+from mgmp_planner.robot.sources import bundled_files
 
 TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 TREE = octree({(3, 4, 5, 1)}, True)

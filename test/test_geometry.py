@@ -6,7 +6,8 @@ import trimesh
 from planner_cases import cube_mesh, puck
 
 import mgmp_planner as mp
-from mgmp_planner.bench.scale import boulder, scale_table, terrain
+from mgmp_planner.bench.large_inputs import boulder, terrain
+from mgmp_planner.bench.scale import scale_table
 from mgmp_planner.geometry.solid import solid
 from mgmp_planner.geometry.trees import FEW
 

@@ -14,7 +14,8 @@ from mgmp_planner.bringup import mock_hardware
 from mgmp_planner.bringup.parameters import pipeline_parameters, write_parameter_file
 from mgmp_planner.bringup.stack import ARGUMENTS, make_stack
 from mgmp_planner.planners.registry import BUILT_IN
-from mgmp_planner.robot.load import BUNDLED, parse_robot
+from mgmp_planner.robot.load import parse_robot
+from mgmp_planner.robot.sources import BUNDLED
 from mgmp_planner.ros.controller_list import SECTION, load_controllers, read_controllers
 from mgmp_planner.ros.mesh_keys import DATABASE, MeshKeys
 

@@ -13,7 +13,7 @@ from rosbags.typesys import Stores, get_typestore
 from safetensors.numpy import save_file
 
 import mgmp_planner as mp
-from mgmp_planner.bench.tasks.worlds import MAZE_SRDF, maze_robot
+from mgmp_planner.bench.tasks.worlds import maze_robot
 from mgmp_planner.cli import main
 from mgmp_planner.geometry.poses import inverse
 from mgmp_planner.parallel import Workers
@@ -27,6 +27,7 @@ from mgmp_planner.prior.model import Prior
 from mgmp_planner.prior.recipe import Recipe
 from mgmp_planner.prior.views import Observer, View
 from mgmp_planner.problem_files import save_problem
+from mgmp_planner.robot.point import SRDF
 
 TOY = Recipe(routes=200, steps=12, codes=32, width=16)
 MAZE = BUNDLED_FOLDER / "maze.safetensors"
@@ -97,7 +98,7 @@ def ends(rng):
 
 def robot_options(folder):
     (folder / "maze.urdf").write_text(maze_robot().urdf)
-    (folder / "maze.srdf").write_text(MAZE_SRDF)
+    (folder / "maze.srdf").write_text(SRDF)
     return ["--urdf", str(folder / "maze.urdf"), "--srdf", str(folder / "maze.srdf"), "--workers", "1"]
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..storage import replacing
+from ..storage import writing
 from .table import figure, table
 
 
@@ -65,5 +65,5 @@ class Comparison:
             axes.step(times, 100 * np.arange(1, len(times) + 1) / len(samples), style, where="post", label=name)
         axes.set(xscale="log", xlabel="milliseconds", ylabel="problems solved, %")
         picture.legend(loc="outside right center", frameon=False, fontsize="small")
-        with replacing(path) as scratch:
+        with writing(path) as scratch:
             picture.savefig(scratch, format="png")

@@ -135,6 +135,12 @@ class MoveGroup:
             self._current = files, request, message["robot_state"]
         return self._current[1:]
 
+    def change(self, diff: Mapping[str, Any]) -> float:
+        """Apply a scene diff, and say how long that took."""
+        from moveit_msgs.srv import ApplyPlanningScene
+
+        return self.call(ApplyPlanningScene, "apply_planning_scene", {"scene": diff})[1]
+
     def plan(self, files: ProblemFiles, pipeline: str, seconds: float, planner: str = "", attempts: int = 1) -> Outcome:
         """An empty `planner` is the pipeline's default: RRT-Connect for OMPL, `auto` for ours."""
         from moveit_msgs.srv import GetMotionPlan

@@ -4,11 +4,13 @@ python -m mgmp_planner.bench.service [--requests N]
 """
 
 import argparse
+import gc
 import itertools
+import math
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -35,9 +37,10 @@ from ..robot.load import bundled_robot
 from ..ros.calls import wait_until
 from ..ros.convert import filled
 from ..ros.mesh_keys import DATABASE
-from ..ros.trial import Trial, resident_bytes
 from ..scene.scene import Scene
+from .large_inputs import IN_THE_WAY, boulder
 from .table import figure, table
+from .trial import Trial, resident_bytes
 
 PLAN, MOVE, BARE = "mgmp_planner/plan_kinematic_path", "mgmp_planner/move_action", "bare"
 _START = {f"lbr_A{i}": value for i, value in enumerate([-1.0, 0.9, 0.0, -1.0, 0.0, 0.6, 0.0], 1)}
@@ -101,6 +104,18 @@ class ServiceBench:
             raise MgmpError(response.error_code.message)
         return np.array([point.positions for point in response.trajectory.joint_trajectory.points]).tobytes()
 
+    def round_trips(self, scene: Scene, request: Request, changes: Iterable[Any]) -> Iterator[float]:
+        """Seconds from publishing the scene, and then each change or None, until the reply. NaN if it is a failure."""
+        call = _call(request)
+        for message in itertools.chain([scene_message(scene)], changes):
+            data = message and serialize_message(filled(PlanningScene(), message))
+            began = time.perf_counter()
+            if data:
+                self._scenes.publish(data)
+                self._scenes.wait_for_all_acked()
+            code = self._trial.call(GetMotionPlan, PLAN, call).motion_plan_response.error_code.val
+            yield time.perf_counter() - began if code == ErrorCode.SUCCESS else math.nan
+
     def overhead(self, calls: int) -> Overhead:
         self._show(scene := self._posts(0))
         self._motion(call := _call(_ACROSS))
@@ -119,6 +134,26 @@ class ServiceBench:
         held = [JointConstraint(name, _START[name], 0.05, 0.05) for name in ("lbr_A2", "lbr_A3", "lbr_A4")]
         call = _call(replace(_ACROSS, planner=planner, time=seconds, path_constraints=held))
         return [self._timed(PLAN, call)[1] - seconds for _ in range(calls)]
+
+    def lateness_beside_mesh(self, triangles: int, as_goal: bool, calls: int = 10) -> list[float]:
+        """For requests of 20 ms, while a new mesh comes as a scene change or in a goal, whose own reply is first."""
+        self._show(self._empty)
+        self._motion(_call(_ACROSS))
+        scene = self._empty.with_object("boulder", Mesh(*boulder(triangles, time.time())), IN_THE_WAY)
+        call, message = _call(replace(_ACROSS, time=0.02)), filled(PlanningScene(), scene_message(scene))
+        gc.collect()  # or this client would pause to walk the message's objects
+        late = []
+        if as_goal:
+            goal = MoveGroup.Goal(request=call.motion_plan_request)
+            goal.planning_options.plan_only, goal.planning_options.planning_scene_diff = True, message
+            errand = self._trial.send(MoveGroup, MOVE, goal)
+            errand.sent.wait()
+            began = time.perf_counter()
+            errand.ended.wait()
+            late.append(time.perf_counter() - began - 0.02)
+        else:
+            self._scenes.publish(message)
+        return late + [self._timed(PLAN, call)[1] - 0.02 for _ in range(calls)]
 
     def load(self, clients: int, calls: int, variants: int = 4) -> Load:
         """Each client has a goal of its own, and asks `calls` times while the scene changes at 30 Hz."""
@@ -178,6 +213,8 @@ def report(requests: int) -> Iterator[str]:
             for name in BUILT_IN
         ]
         yield table(["latest of 20 replies, ms after", "20 ms", "200 ms"], rows)
+        late = [figure([1e3 * max(bench.lateness_beside_mesh(500_000, as_goal))]) for as_goal in (False, True)]
+        yield table(["latest reply, ms after 20 ms", "on a topic", "in a goal"], [["500,000 triangles", *late]])
         load = bench.load(16, 100)
         yield table([name.replace("_", " ") for name in Load._fields], [[*load[:-1], figure([load.seconds])]])
         yield table(["requests", "resident MB"], [[count, size // 10**6] for count, size in bench.memory(requests)])

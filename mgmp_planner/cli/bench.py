@@ -22,6 +22,7 @@ _OPTIONS = {
     "problems": f"{_ROBOT} out planner every time",
     "task": "methods scenes workers ray time",
     "scale": "",
+    "interfaces": "",
 }
 
 
@@ -46,6 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--methods", nargs="+", metavar="NAME", help="mgmp, one_batch, auto, auto_without_prior, baselines, ablations")
     add("--scenes", type=_count, metavar="N", help="only a task's first N scenes")
     add("--scale", action="store_true", help="time very large scenes")
+    add("--interfaces", action="store_true", help="time Python, the command line, the service and move_group")
     add_worker_options(parser)
     add_planning_options(parser)
 
@@ -95,13 +97,21 @@ def _scale(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _interfaces(arguments: argparse.Namespace) -> int:
+    from ..bench.interfaces import interface_table
+
+    print(interface_table())
+    return 0
+
+
 def run(arguments: argparse.Namespace) -> int:
     names = {*_OPTIONS, *" ".join(_OPTIONS.values()).split()}
     given = {name for name in names if (value := getattr(arguments, name)) or (value == [] and name in _OPTIONS)}
     if not (kind := next((name for name in _OPTIONS if name in given), "")):
-        raise InputError("choose a benchmark with --problems, --task or --scale")
+        raise InputError("choose a benchmark with --problems, --task, --scale or --interfaces")
     for name in sorted(given - {kind, *_OPTIONS[kind].split()}):
         raise InputError(f"--{name.replace('_', '-')} does not apply to --{kind}")
     if kind in ("peers", "problems") and not (arguments.problems and arguments.out):
         raise InputError("this needs both --problems and --out")
-    return {"peers": _peers, "problems": _problems, "task": _task, "scale": _scale}[kind](arguments)
+    benchmarks = {"peers": _peers, "problems": _problems, "task": _task, "scale": _scale, "interfaces": _interfaces}
+    return benchmarks[kind](arguments)

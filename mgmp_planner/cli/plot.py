@@ -5,8 +5,9 @@ import sys
 from pathlib import Path
 
 from ..errors import InputError
+from .episodes import add_trajectory_option, episode_from
 from .options import add_planning_options, add_robot_options, refuse_overwriting, robot_from
-from .problem import add_problem_options, add_trajectory_option, episode_from
+from .problem import add_problem_options
 
 _KINDS = {
     "joints": "position, velocity and acceleration against their limits",

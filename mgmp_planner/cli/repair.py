@@ -13,6 +13,7 @@ from .options import (
     settings_from,
 )
 from .problem import add_scaling_options
+from .request import request_from
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,17 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from ..messages.problem import seed_message
     from ..problem_files import answer_files
-    from ..route_repair import group_of
-    from ..scene.scene import Scene
     from ..trajectory_files import load_route
-    from .problem import request_from
 
     check_outputs(arguments)
     robot, route = robot_from(arguments), load_route(arguments.trajectory)
     start, goal = (
         [f"{j}={v!r}" for j, v in zip(route.joints, q, strict=True)] for q in route.waypoints[[0, -1]].tolist()
     )
-    ends = {"group": group_of(Scene(robot), route), "start": start, "goal": goal, "pose": None, "frame": None}
+    ends = {"group": robot.group_with(route.joints).name, "start": start, "goal": goal, "pose": None, "frame": None}
     request = request_from(robot, argparse.Namespace(**vars(arguments), **ends))
     request["reference_trajectories"] = [seed_message(route)]
     planner, settings = arguments.planner or "mgmp", settings_from(arguments)

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..errors import context
 from ..extras import import_extra
+from .episodes import add_trajectory_option, saved_episode, scene_from
 from .options import add_planning_options, add_robot_options, robot_from, settings_from
-from .problem import add_problem_options, add_trajectory_option, has_goal, request_from, saved_episode, scene_from
+from .problem import add_problem_options, has_goal
+from .request import request_from
 
 if TYPE_CHECKING:
     from ..problem.request import Request

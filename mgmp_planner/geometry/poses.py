@@ -1,4 +1,7 @@
-"""Rigid poses as 4x4 matrices. `a @ b` is b, given in a's frame, seen from a's parent."""
+"""Rigid poses as 4x4 matrices. `a @ b` is b, given in a's frame, seen from a's parent.
+
+SciPy's rotations would add a third of a second to every start, and are several times slower on one pose.
+"""
 
 import math
 import struct
@@ -47,6 +50,10 @@ def pose(position: Sequence[float] = (0, 0, 0), orientation: Sequence[float] = (
 def composed(a: Array, b: Array) -> Array:
     """`a @ b`, at no cost where either is IDENTITY itself."""
     return b if a is IDENTITY else a if b is IDENTITY else a @ b
+
+
+def transformed(points: Array, pose: Array) -> Array:
+    return points @ pose[:3, :3].T + pose[:3, 3]
 
 
 def pose_from_rpy(position: Sequence[float] = (0, 0, 0), rpy: Sequence[float] = (0, 0, 0)) -> Array:

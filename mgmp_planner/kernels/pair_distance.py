@@ -1,8 +1,8 @@
 """Exact distance between any two pieces: both trees are walked at once, and GJK decides at the leaves."""
 
+from .bvh import leaf_corners
 from .compile import helper, linked
 from .gjk import HULL, Convex, Query, convex_distance, stack_convex, stack_queries
-from .point_distance import leaf_corners
 from .spatial import norm, outside_box, point_at, to_local, to_parent
 from .tables import BOX, CELLS, TRIANGLES, Piece, stack_ints
 from .vectors import Vec3, vec3

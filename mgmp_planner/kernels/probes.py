@@ -14,9 +14,9 @@ from .linearise import state_rows
 from .memory import data
 from .point_distance import signed_distance
 from .scan import EACH_LANE, scan
-from .spatial import norm, rotate, to_local, xyz
+from .spatial import outside_box, rotate, to_local, xyz
 from .tables import ALLOWED, World, as_singles, stack_points
-from .vectors import ALL_LANES, LANES, first_bit, vabs, vec3, vmax
+from .vectors import ALL_LANES, LANES, first_bit, vec3
 
 CONSTRAINT_METRES = 0.1  # of contact, for each radian or metre outside a path constraint
 
@@ -59,7 +59,7 @@ def box_distances(w: World, first: int, points: Array) -> Array:
         piece = w.obstacles[first + index]
         for p in range(len(points)):
             local = to_local(piece.pose, vec3(points[p, 0], points[p, 1], points[p, 2]))
-            distances[index] = min(distances[index], norm(vmax(vabs(local) - piece.half, 0.0)))
+            distances[index] = min(distances[index], outside_box(local, piece.half))
     return distances
 
 

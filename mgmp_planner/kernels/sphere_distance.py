@@ -81,7 +81,7 @@ def refine_distances(piece: Piece, values: Pointer[Lanes], lanes: int, settled: 
                 known = True
             elif not exact:
                 distance = leaf_distance(piece, leaf[0], vec3(x, y, z))[0]
-                known = distance < cap - 2 * _SLACK or settled >> lane & 1 != 0
+                known = bool(distance < cap - 2 * _SLACK) or settled >> lane & 1 != 0
         cells[4 * LANES + lane] = distance if known else surface_distance(piece, x, y, z, cap, gradient)
     return 0
 

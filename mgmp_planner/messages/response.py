@@ -70,17 +70,17 @@ def state_message(scene: Scene) -> Message:
     return message
 
 
+def time_message(nanoseconds: int) -> dict[str, int]:
+    """A Time or a Duration."""
+    return {"sec": nanoseconds // 10**9, "nanosec": nanoseconds % 10**9}
+
+
 def trajectory_message(trajectory: Trajectory | None) -> Message:
     """A trajectory_msgs/JointTrajectory."""
     if trajectory is None:
         return {"joint_names": [], "points": []}
     points = [
-        {
-            "positions": q,
-            "velocities": v,
-            "accelerations": a,
-            "time_from_start": {"sec": time // 10**9, "nanosec": time % 10**9},
-        }
+        {"positions": q, "velocities": v, "accelerations": a, "time_from_start": time_message(time)}
         for time, (q, v, a) in zip(trajectory.nanoseconds.tolist(), trajectory.knots.tolist(), strict=True)
     ]
     return {"joint_names": list(trajectory.joints), "points": points}

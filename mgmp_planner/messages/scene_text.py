@@ -1,5 +1,6 @@
 """Reads MoveIt's `.scene` text, with or without object poses and subframes, into a PlanningScene message."""
 
+import io
 from collections import deque
 from contextlib import suppress
 from typing import Any
@@ -98,7 +99,7 @@ def _read_object(words: _Words) -> dict[str, Any]:
 
 def parse_scene_text(content: bytes) -> dict[str, Any]:
     try:
-        words = _Words(content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n").split("\n"))
+        words = _Words(io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read().split("\n"))
     except UnicodeDecodeError as error:
         raise InputError(f"it is not UTF-8 text: {error}") from error
     objects: dict[str, dict[str, Any]] = {}

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ..episode import Episode
 from ..errors import InputError, unknown
-from ..storage import replacing
+from ..storage import writing
 from .charts import draw_clearance, draw_cost, draw_joints
 from .pictures import draw_motion, draw_routes
 
@@ -53,8 +53,5 @@ def check_format(path: Path) -> None:
 def save_figure(path: Path | str, episode: Episode, kinds: Sequence[str]) -> None:
     check_format(path := Path(path))
     drawn = figure(episode, kinds)
-    try:
-        with replacing(path) as scratch:
-            drawn.savefig(scratch)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    with writing(path) as scratch:
+        drawn.savefig(scratch)

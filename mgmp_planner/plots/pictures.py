@@ -7,8 +7,9 @@ from trimesh.remesh import subdivide_to_size
 
 from ..arrays import Array
 from ..episode import Episode
+from ..geometry.poses import transformed
 from ..geometry.shapes import Placed
-from ..surfaces import ALARM, OBSTACLE, PATH, Surface, link_poses, robot_parts, surface, transformed
+from ..surfaces import ALARM, OBSTACLE, PATH, Surface, link_poses, robot_parts, surface
 
 POSTURES, FINEST = 4, 70  # postures in a picture; facets across it, as they are painted from back to front
 GHOST = 0.28  # the opacity of earlier postures

@@ -11,7 +11,7 @@ from safetensors.numpy import save
 
 from ..arrays import Array
 from ..errors import InputError
-from ..storage import replacing
+from ..storage import writing
 
 VERSION = 1
 _KEY = "mgmp_planner"
@@ -20,11 +20,8 @@ _KEY = "mgmp_planner"
 def write_record(path: Path, kind: str, arrays: Mapping[str, Array], notes: Mapping[str, Any] | None = None) -> None:
     header = json.dumps({"kind": kind, "version": VERSION, "notes": notes or {}})
     content = save({name: np.ascontiguousarray(array) for name, array in arrays.items()}, {_KEY: header})
-    try:
-        with replacing(path) as scratch:
-            scratch.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
+    with writing(path) as scratch:
+        scratch.write_bytes(content)
 
 
 def read_record(path: Path, kind: str) -> tuple[dict[str, Array], dict[str, Any]]:

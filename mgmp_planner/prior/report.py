@@ -13,7 +13,7 @@ from ..arrays import Array
 from ..parallel import Workers
 from ..planners.mgmp import batches
 from ..problem.problem import Problem
-from ..storage import replacing
+from ..storage import writing
 from .data import Source, query_request
 from .library import Fit
 from .matching import limbs_with
@@ -59,5 +59,5 @@ def plot_losses(losses: Mapping[str, Sequence[float]], path: Path) -> None:
         axes.plot(values, alpha=0.25)
         axes.plot(np.arange(window - 1, len(values)), np.convolve(values, np.ones(window) / window, "valid"), "C0")
         axes.set(title=name, xlabel="step", ylabel="loss", yscale="log")
-    with replacing(path) as scratch:
+    with writing(path) as scratch:
         figure.savefig(scratch, format="png")

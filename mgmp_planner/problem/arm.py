@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..bounds import require_at_most
 from ..errors import context
 from ..geometry.pieces import joined, moved
+from ..geometry.poses import transformed
 from ..geometry.solid import Solid
 from ..geometry.spheres import bounding_ball
 from ..kernels import tables
@@ -66,6 +67,7 @@ class Arm:
         robot = scene.robot
         self.group = robot.group(group)
         self.joints = [robot.joints[name] for name in self.group.joints]
+        self.hands = self.group.tips or (self.joints[-1].child,)  # the links whose paths are drawn
         self.chain = Chain(robot, self.group.joints, scene.positions)
         require_at_most(len(self.joints), tables.MAX_JOINTS, f"joints in group {group!r}")
         require_at_most(len(self.chain.frames), tables.MAX_FRAMES, f"frames that group {group!r} moves")
@@ -104,7 +106,7 @@ class Arm:
         spheres = np.empty((0, 5))
         for part in self.bodies:
             own = part.solid.spheres.copy()
-            own[:, :3] = own[:, :3] @ part.pose[:3, :3].T + part.pose[:3, 3]
+            own[:, :3] = transformed(own[:, :3], part.pose)
             first_piece = sum(map(len, pieces))
             pieces.append(moved(part.solid.pieces.rows, part.pose))
             ranges = len(spheres), len(spheres) + len(own), first_piece, first_piece + len(pieces[-1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..storage import Arrays, cached_arrays, digest
 from .allowed import Pair, pair
-from .assumed_groups import assumed_groups, joints_above
+from .assumed_groups import assumed_groups
 from .link_pairs import LinkPair, moving_pairs
 from .model import Group, Robot
 
@@ -59,7 +59,7 @@ def needless_pairs(robot: Robot) -> dict[Pair, str]:
 def _add_group(root: Element, robot: Robot, group: Group) -> None:
     element = SubElement(root, "group", name=group.name)
     for tip in group.tips:
-        first = next(joint for joint in joints_above(robot, tip) if joint.name in group.joints)
+        first = next(joint for joint in robot.joints_above(tip) if joint.name in group.joints)
         SubElement(element, "chain", base_link=first.parent, tip_link=tip)
 
 

@@ -9,16 +9,6 @@ _HAND_JOINT = re.compile(r"finger|gripper|jaw|knuckle", re.IGNORECASE)
 _TOOL_WORDS = ("tcp", "grasp", "tool0", "end_?effector", "(^|_)eef?($|_)", "tool", "flange", "gripper$", "hand$")
 
 
-def joints_above(robot: Robot, link: str) -> list[Joint]:
-    """From the root down to the link."""
-    found = []
-    for joint in reversed(list(robot.joints.values())):
-        if joint.child == link:
-            found.append(joint)
-            link = joint.parent
-    return found[::-1]
-
-
 def carriers(robot: Robot) -> dict[str, str]:
     """For each link, the nearest moving joint above it, or "". Links with the same one are a rigid body."""
     found = {robot.root: ""}
@@ -66,7 +56,7 @@ def _group(name: str, joints: list[Joint], tips: tuple[str, ...]) -> Group:
 def assumed_groups(robot: Robot, with_torso: bool = True) -> list[Group]:
     """A group for each arm; another with the joints that carry it, if any; and one for a pair of arms."""
     runs = _runs(robot)
-    above = [[joint for joint in joints_above(robot, run[0].parent) if joint.moves] for run in runs]
+    above = [[joint for joint in robot.joints_above(run[0].parent) if joint.moves] for run in runs]
     least = min(LEAST_ARM_JOINTS, max(map(len, runs), default=0))
     arms = [
         (run, trunk)

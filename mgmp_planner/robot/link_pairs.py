@@ -13,7 +13,7 @@ from ..geometry.spheres import bounding_ball
 from ..problem.space import Space
 from ..scene.scene import Scene
 from .allowed import AllowedContacts, Pair, pair
-from .assumed_groups import carriers, joints_above
+from .assumed_groups import carriers
 from .model import Group, Joint, Robot
 
 SAMPLES = 256
@@ -32,7 +32,7 @@ class LinkPair:
 
     def __init__(self, robot: Robot, links: Pair) -> None:
         self._robot, self.links = robot, links
-        first, second = (joints_above(robot, link) for link in links)
+        first, second = (robot.joints_above(link) for link in links)
         self._branches = [j for j in first if j not in second], [j for j in second if j not in first]
         self.between = [joint for branch in self._branches for joint in branch if joint.moves]
         self.variables = tuple(dict.fromkeys(j.mimic.source if j.mimic else j.name for j in self.between))
@@ -40,8 +40,8 @@ class LinkPair:
     @cached_property
     def space(self) -> Space:
         robot = self._robot
-        kept = {joint.name for name in self.variables for joint in joints_above(robot, robot.joints[name].child)}
-        kept.update(joint.name for link in self.links for joint in joints_above(robot, link))
+        kept = {joint.name for name in self.variables for joint in robot.joints_above(robot.joints[name].child)}
+        kept.update(joint.name for link in self.links for joint in robot.joints_above(link))
         joints = {name: joint for name, joint in robot.joints.items() if name in kept}
         links = [robot.root, *(joint.child for joint in joints.values())]
         shapes = {name: robot.links[name] if name in self.links else () for name in links}

@@ -14,12 +14,11 @@ from .assumed import REASONS, assumed_srdf, needless_pairs, rigid_pairs
 from .assumed_groups import assumed_groups
 from .limits import with_limits
 from .model import Robot
-from .sources import BUNDLED, RobotFiles, bundled_files, local_file, robot_files
+from .sources import RobotFiles, bundled_files, local_file, robot_files
 from .srdf import with_srdf
 from .urdf import parse_urdf
 from .xml_files import read_xml
 
-__all__ = ["BUNDLED", "bundled_files", "bundled_robot", "load_files", "load_robot", "parse_robot"]
 _log = logging.getLogger(__name__)
 
 

@@ -1,7 +1,7 @@
 """A robot's links, joints and groups."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -114,6 +114,24 @@ class Robot:
         if not self.groups[name].joints:
             raise InputError(f"group {name!r} has no joint that can be planned", ErrorCode.INVALID_GROUP_NAME)
         return self.groups[name]
+
+    def group_with(self, joints: Iterable[str]) -> Group:
+        """The first group of exactly these joints, in any order."""
+        wanted = list(joints)
+        for group in self.groups.values():
+            if group.joints and set(group.joints) == set(wanted):
+                return group
+        raise InputError(f"no group has exactly the joints {', '.join(wanted)}", ErrorCode.INVALID_GROUP_NAME)
+
+    def joints_above(self, link: str) -> list[Joint]:
+        """From the root down to the link."""
+        self.require_link(link)
+        found = []
+        for joint in reversed(list(self.joints.values())):
+            if joint.child == link:
+                found.append(joint)
+                link = joint.parent
+        return found[::-1]
 
     def joint(self, name: str, code: ErrorCode = ErrorCode.INVALID_ROBOT_STATE) -> Joint:
         if name not in self.joints:

@@ -23,13 +23,7 @@ def _attribute(element: Element, name: str) -> str:
 
 def _lineage(robot: Robot, link: str) -> list[str]:
     """The joints from a link up to the root."""
-    robot.require_link(link)
-    found = []
-    for joint in reversed(list(robot.joints.values())):
-        if joint.child == link:
-            found.append(joint.name)
-            link = joint.parent
-    return found
+    return [joint.name for joint in reversed(robot.joints_above(link))]
 
 
 def _members(

@@ -9,8 +9,8 @@ from scipy.interpolate import BPoly
 
 from ..arrays import Array
 from ..errors import InputError, MgmpError
+from ..settings import option
 from .convert import nanoseconds
-from .parameters import option
 from .points import read_points
 
 JOINTS = ("s0", "s1", "e0", "e1", "w0", "w1", "w2")
@@ -69,7 +69,10 @@ class Course:
 
 
 def _curve(seconds: Array, knots: Array) -> BPoly:
-    """Linear, cubic or quintic, as joint_trajectory_controller would draw it."""
+    """Linear, cubic or quintic, as joint_trajectory_controller would draw it.
+
+    BPoly.from_derivatives would hold up the stream for longer than a tick.
+    """
     order, spans = knots.shape[1], np.diff(seconds)[:, None]
     degree, sides = 2 * order - 1, []
     for ends, sign in ((knots[:-1], 1), (knots[1:], -1)):

@@ -15,9 +15,10 @@ from std_msgs.msg import Float64
 
 from ..arrays import Array
 from ..errors import InputError
+from ..messages.response import time_message
 from .baxter_goals import JOINTS, Course, Limits, Refusal, read_goal
 from .calls import wait_until
-from .convert import filled, time_message
+from .convert import filled
 from .diagnostics import ERROR, WARN, Status, publish_diagnostics, status
 from .joint_states import JointStates
 from .parameters import Declared, refuse_misspelt

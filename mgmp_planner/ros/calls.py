@@ -35,11 +35,13 @@ class Errand:
         self.feedback: tuple[Any, float] | None = None  # the latest, and when it came by time.monotonic
         self.status = 0
         self.result: Any = None
-        self.ended = threading.Event()  # also by rejection
+        self.sent, self.ended = threading.Event(), threading.Event()  # a rejection ends it too
         self._executor, self._handle, self._cancelled = node.executor, None, False
-        self._executor.create_task(
-            lambda: client.send_goal_async(goal, feedback_callback=self._heard).add_done_callback(self._answered)
-        )
+        self._executor.create_task(self._send, client, goal)
+
+    def _send(self, client: ActionClient, goal: Any) -> None:
+        client.send_goal_async(goal, feedback_callback=self._heard).add_done_callback(self._answered)
+        self.sent.set()
 
     def cancel(self) -> None:
         """If the goal is yet to be accepted, it is cancelled once it is."""

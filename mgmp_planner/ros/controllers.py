@@ -9,11 +9,11 @@ from rclpy.action import ActionClient
 from rclpy.node import Node
 
 from ..errors import ErrorCode, InputError, PlanningError, unknown
-from ..messages.response import trajectory_message
+from ..messages.response import time_message, trajectory_message
 from ..trajectory.trajectory import Trajectory
 from .calls import Errand, wait_until
 from .controller_list import Controller, choose_controllers
-from .convert import filled, nanoseconds, time_message
+from .convert import filled, nanoseconds
 
 LEAD = 0.25  # seconds ahead of a common start, in which each controller has to accept
 ANSWER_SECONDS = 2.0

@@ -35,7 +35,3 @@ def filled(message: M, values: Mapping[str, Any]) -> M:
 def nanoseconds(stamp: Any) -> int:
     """Of a Time or a Duration message."""
     return stamp.sec * 10**9 + stamp.nanosec
-
-
-def time_message(nanoseconds: int) -> dict[str, int]:
-    return {"sec": nanoseconds // 10**9, "nanosec": nanoseconds % 10**9}

@@ -9,8 +9,9 @@ from rclpy.serialization import deserialize_message
 from std_msgs.msg import String
 
 from ..errors import InputError, context
-from ..robot.load import bundled_files, load_robot, parse_robot
+from ..robot.load import load_robot, parse_robot
 from ..robot.model import Robot
+from ..robot.sources import bundled_files
 from .controller_list import SECTION, Controller, load_controllers, read_controllers
 from .inbox import Inbox
 from .move_group import MoveGroupNode

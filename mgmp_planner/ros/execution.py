@@ -171,17 +171,15 @@ class Execution:
             or message.header.stamp.nanosec
         ):
             raise InputError("a trajectory with a start time, or with multi-DOF points, is not supported")
-        groups = [group for group in robot.groups.values() if set(group.joints) == set(message.joint_names)]
-        if not groups or not message.joint_names:
-            raise InputError("the trajectory's joints are not those of any group", ErrorCode.INVALID_GROUP_NAME)
-        joints = groups[0].joints
+        group = robot.group_with(message.joint_names)
+        joints = group.joints
         times, knots = read_points(message, joints)
         if knots.shape[1] < 3 or len(knots) < 2:
             raise InputError("the trajectory needs two or more points, with velocities and accelerations")
         trajectory, known = Trajectory(joints, times, knots), self.planning.followed_scene(Budget(PATIENCE))
         start, end = (dict(zip(joints, knots[i, 0].tolist(), strict=True)) for i in (0, -1))
         measured = self._measured(known.scene, joints)
-        scene, request = known.scene.with_positions(measured | start), Request(groups[0].name, joint_goal(end))
+        scene, request = known.scene.with_positions(measured | start), Request(group.name, joint_goal(end))
         self._require_start(scene, joints, wrapping=False)
         problem = leg(scene, request, inquiry.settings, trajectory)
         if error := objection(problem, trajectory):

@@ -148,7 +148,7 @@ def _view_class(kind: Any) -> Any:
 
 def view_of(message: Any) -> Any:
     """A view of a copy of an rclpy message."""
-    kind = type(message)
+    kind: Any = type(message)
     memory = _Memory(kind)
     _c_function(kind, "_CONVERT_FROM_PY", ctypes.PYFUNCTYPE(ctypes.c_bool, _OBJECT, _ADDRESS))(message, memory.address)
     return _view_reader(_view_class(kind))(memory.address, memory)

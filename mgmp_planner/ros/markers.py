@@ -33,8 +33,7 @@ def _marker(
 
 
 def _lines(space: Space, name: str, paths: Array, width: float, colour: tuple[float, ...]) -> list[dict[str, Any]]:
-    tips = space.arm.group.tips or (space.arm.joints[-1].child,)
-    traces = [trace for tip in tips for trace in space.pose(tip, paths)[..., :3, 3]]
+    traces = [trace for hand in space.arm.hands for trace in space.pose(hand, paths)[..., :3, 3]]
     return [_marker(space, name, Marker.LINE_STRIP, width, colour, points=list(map(_point, t))) for t in traces]
 
 

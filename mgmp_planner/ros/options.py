@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .parameters import option
+from ..settings import option
 
 
 @dataclass(frozen=True)

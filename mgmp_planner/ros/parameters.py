@@ -1,7 +1,7 @@
 """Declares the fields of dataclasses such as Settings as ROS parameters, and keeps the two in step."""
 
 import logging
-from dataclasses import Field, field, fields, replace
+from dataclasses import Field, fields, replace
 from difflib import get_close_matches
 from typing import Any, Generic, TypeVar
 
@@ -9,25 +9,11 @@ from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescri
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from .. import values
 from ..errors import InputError
+from ..settings import checked_option
 
 Record = TypeVar("Record")
-_CONVERTERS: dict[type, Any] = {int: values.integer, float: values.number, bool: values.flag, str: values.text}
 _log = logging.getLogger(__name__)
-
-
-def option(default: Any, description: str, low: float | None = None, high: float | None = None, **more: bool) -> Any:
-    """A field like those of Settings. With `fixed=True` it is read once, at start-up."""
-    return field(default=default, metadata={"description": description, "low": low, "high": high, **more})
-
-
-def _checked(entry: Field[Any], given: Any) -> Any:
-    value = _CONVERTERS[type(entry.default)](given, f"parameter {entry.name}")
-    low, high = entry.metadata["low"], entry.metadata["high"]
-    if low is not None and not low <= value <= high:
-        raise InputError(f"parameter {entry.name} must be between {low:g} and {high:g}, not {value}")
-    return value
 
 
 def _descriptor(entry: Field[Any]) -> ParameterDescriptor:
@@ -58,7 +44,8 @@ class Declared(Generic[Record]):
         node.add_post_set_parameters_callback(self._apply)
 
     def _changed(self, parameters: list[Parameter]) -> Record:
-        changes = {p.name: _checked(self._fields[p.name], p.value) for p in parameters if p.name in self._fields}
+        ours = (parameter for parameter in parameters if parameter.name in self._fields)
+        changes = {given.name: checked_option(self._fields[given.name], given.value, "parameter") for given in ours}
         return replace(self.value, **changes) if changes else self.value  # type: ignore[type-var]
 
     def _check(self, parameters: list[Parameter]) -> SetParametersResult:

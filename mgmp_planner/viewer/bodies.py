@@ -6,10 +6,11 @@ from collections.abc import Collection, Mapping
 import numpy as np
 from viser import BatchedMeshHandle, MeshHandle, SceneApi
 
+from ..geometry.poses import transformed
 from ..geometry.shapes import Placed, Sphere
 from ..scene.objects import SceneObject
 from ..scene.scene import Scene
-from ..surfaces import ALARM, OBSTACLE, PATH, Part, Surface, link_poses, surface, transformed
+from ..surfaces import ALARM, OBSTACLE, PATH, Part, Surface, link_poses, surface
 from .poses import place
 
 _numbers = itertools.count()

@@ -6,9 +6,9 @@ from viser import SceneApi, SceneNodeHandle
 
 from ..arrays import Array
 from ..episode import Episode
-from ..geometry.poses import pose
+from ..geometry.poses import pose, transformed
 from ..scene.scene import Scene
-from ..surfaces import ALARM, PATH, Colour, transformed
+from ..surfaces import ALARM, PATH, Colour
 from .poses import place
 
 SLICE_PIXELS, BAND, FURTHEST = 256, 0.05, 0.5  # metres for each band of colour, and for the last one

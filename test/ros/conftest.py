@@ -8,7 +8,7 @@ if importlib.util.find_spec("rclpy") is None:  # `make test` runs this folder in
 
 @pytest.fixture
 def trial():
-    from mgmp_planner.ros.trial import Trial
+    from mgmp_planner.bench.trial import Trial
 
     with Trial() as trial:
         yield trial

@@ -9,10 +9,10 @@ from oracle import controller_curve
 from ros_stand_ins import Driver, Result
 
 from mgmp_planner import Trajectory
-from mgmp_planner.messages.response import trajectory_message
+from mgmp_planner.bench.trial import Trial
+from mgmp_planner.messages.response import time_message, trajectory_message
 from mgmp_planner.ros.calls import wait_until
-from mgmp_planner.ros.convert import filled, time_message
-from mgmp_planner.ros.trial import Trial
+from mgmp_planner.ros.convert import filled
 
 JointCommand = pytest.importorskip("baxter_core_msgs.msg").JointCommand
 JOINTS = {

@@ -24,8 +24,8 @@ from ros_messages import (
 from ros_stand_ins import Arms, Diagnostics
 
 from mgmp_planner import ErrorCode
+from mgmp_planner.bench.trial import Trial
 from mgmp_planner.ros.calls import wait_until
-from mgmp_planner.ros.trial import Trial
 
 EXECUTE = "mgmp_planner/execute_trajectory"
 NEAR = START | {"lbr_A1": -0.9}

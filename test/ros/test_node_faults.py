@@ -10,8 +10,8 @@ from ros_messages import MOVE, PLAN, ask, assert_code, move_goal, request_messag
 from ros_stand_ins import Diagnostics
 
 from mgmp_planner import ErrorCode
+from mgmp_planner.bench.trial import Trial
 from mgmp_planner.ros.calls import wait_until
-from mgmp_planner.ros.trial import Trial
 
 ENDLESS = move_goal(request_message(planner="searches_for_ever", seconds=600.0))
 

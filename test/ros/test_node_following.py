@@ -6,8 +6,8 @@ from ros_messages import GOAL, PLAN, POST, START, ask, assert_code, box, motion_
 from ros_stand_ins import Diagnostics, MoveGroup
 
 from mgmp_planner import ErrorCode
+from mgmp_planner.bench.trial import Trial
 from mgmp_planner.ros.calls import wait_until
-from mgmp_planner.ros.trial import Trial
 
 HASTY = request_message(seconds=0.1)
 

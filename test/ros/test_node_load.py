@@ -3,7 +3,7 @@
 import pytest
 
 from mgmp_planner.bench.service import ServiceBench
-from mgmp_planner.ros.trial import Trial
+from mgmp_planner.bench.trial import Trial
 
 
 @pytest.fixture(scope="module")

@@ -28,8 +28,8 @@ from ros_messages import (
 from visualization_msgs.msg import MarkerArray
 
 from mgmp_planner import ErrorCode, cli, planner_ids
+from mgmp_planner.bench.trial import Trial
 from mgmp_planner.ros.calls import wait_until
-from mgmp_planner.ros.trial import Trial
 from mgmp_planner.settings import SETTINGS
 
 

@@ -10,25 +10,18 @@ from ...geometry.poses import pose, pose_from_rpy
 from ...geometry.shapes import Box, Placed
 from ...prior.layouts import Layout
 from ...problem.space import Space
-from ...robot.load import parse_robot
 from ...robot.model import Robot
+from ...robot.point import point_robot
 from ...scene.scene import Scene
 
 SIDE, GAP = 5.0, 0.15  # of a maze, and between its obstacles
 RING_SIDES, WALL = 8, 0.16
 
-_SLIDER = f"""<joint name="{{}}" type="prismatic"><parent link="{{}}"/><child link="{{}}"/><axis xyz="{{}}"/>
-<limit lower="0" upper="{SIDE}" velocity="1"/></joint>"""
-_MAZE_URDF = f"""<robot name="maze"><link name="floor"/><link name="rail"/>
-<link name="point"><collision><geometry><sphere radius="0.01"/></geometry></collision></link>
-{_SLIDER.format("x", "floor", "rail", "1 0 0")}{_SLIDER.format("y", "rail", "point", "0 1 0")}</robot>"""
-MAZE_SRDF = '<robot name="maze"><group name="point"><chain base_link="floor" tip_link="point"/></group></robot>'
-
 
 @cache
 def maze_robot() -> Robot:
     """A point that slides along `x` and `y`, from 0 to 5. Its group is `point`."""
-    return parse_robot(_MAZE_URDF, MAZE_SRDF)
+    return point_robot(0.01, 0, SIDE)
 
 
 def _apart(rng: Generator, halves: Array) -> Array:

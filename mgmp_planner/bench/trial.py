@@ -13,8 +13,8 @@ import yaml
 from rclpy.action import ActionClient
 from rclpy.qos import QoSProfile
 
-from .calls import Errand, call, wait_until
-from .process import Spinner
+from ..ros.calls import Errand, call, wait_until
+from ..ros.process import Spinner
 
 STARTUP_SECONDS = 1200.0  # a first start compiles the kernels
 PATIENCE = 30.0
