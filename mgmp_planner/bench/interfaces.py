@@ -113,6 +113,8 @@ def _command_line(case: Case, files: ProblemFiles) -> Iterator[float]:
 
 def _move_group(move_group: MoveGroup, pipeline: str, case: Case, files: ProblemFiles) -> Iterator[float]:
     planner = case.request.planner if pipeline == "mgmp" else ""
+    if pipeline == "ompl" and case.request.path_constraints:  # some builds of OMPL abort move_group on these
+        return
     for change in (None, *case.changes()):
         changing = move_group.change(change) if change else 0.0
         outcome = move_group.plan(files, pipeline, case.request.time, planner)
@@ -139,6 +141,8 @@ def _ros_interfaces(stack: ExitStack) -> dict[str, Interface]:
 
 
 def _cell(seconds: list[float]) -> str:
+    if not seconds:
+        return "not run"
     first, further = 1e3 * seconds[0], [1e3 * value for value in seconds[1:] if not math.isnan(value)]
     failures = np.isnan(seconds).sum()
     note = f" ({failures} of {len(seconds)} failed)" if failures else ""

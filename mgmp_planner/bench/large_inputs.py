@@ -77,8 +77,9 @@ def request_cases(objects: int, triangles: int) -> dict[str, tuple[Scene, Reques
     plain = replace(crossing(), time=5.0)
     scene = scene_builder("objects", objects, 0)().with_positions(plain.start)
     target, below = Space(scene, "arm").pose(TOOL, GOAL), scene.frame_pose(TOOL) @ pose((0, 0, 0.06))
-    grasps = [pose_goal(TOOL, target @ pose_from_rpy(rpy=(0, 0, turn))) for turn in np.linspace(0, 6, 100).tolist()]
-    level = OrientationConstraint(TOOL, (0, 1, 0, 0), (0.1, 0.1, math.tau), rotation_vector=False)
+    frame, turns = scene.robot.planning_frame, np.linspace(0, 6, 100).tolist()
+    grasps = [pose_goal(TOOL, target @ pose_from_rpy(rpy=(0, 0, turn)), frame) for turn in turns]
+    level = OrientationConstraint(TOOL, (0, 1, 0, 0), (0.1, 0.1, math.tau), frame, rotation_vector=False)
 
     outdated = plan(Scene(scene.robot), plain).trajectory
     assert outdated is not None

@@ -34,13 +34,13 @@ from ..pipeline import plan
 from ..planners.registry import BUILT_IN
 from ..problem.request import JointConstraint, Request, joint_goal
 from ..robot.load import bundled_robot
-from ..ros.calls import wait_until
+from ..ros.calls import Errand, wait_until
 from ..ros.convert import filled
 from ..ros.mesh_keys import DATABASE
 from ..scene.scene import Scene
 from .large_inputs import IN_THE_WAY, boulder
 from .table import figure, table
-from .trial import Trial, resident_bytes
+from .trial import PATIENCE, Trial, resident_bytes
 
 PLAN, MOVE, BARE = "mgmp_planner/plan_kinematic_path", "mgmp_planner/move_action", "bare"
 _START = {f"lbr_A{i}": value for i, value in enumerate([-1.0, 0.9, 0.0, -1.0, 0.0, 0.6, 0.0], 1)}
@@ -135,25 +135,33 @@ class ServiceBench:
         call = _call(replace(_ACROSS, planner=planner, time=seconds, path_constraints=held))
         return [self._timed(PLAN, call)[1] - seconds for _ in range(calls)]
 
-    def lateness_beside_mesh(self, triangles: int, as_goal: bool, calls: int = 10) -> list[float]:
-        """For requests of 20 ms, while a new mesh comes as a scene change or in a goal, whose own reply is first."""
+    def lateness_beside_mesh(self, triangles: int, as_goal: bool, calls: int = 50) -> tuple[float, float]:
+        """While a new mesh comes as a scene change or in a goal, and all requests have 20 ms.
+
+        Gives how late the latest of the other replies is, and the goal's own from its acceptance; NaN if none is sent.
+        """
         self._show(self._empty)
         self._motion(_call(_ACROSS))
         scene = self._empty.with_object("boulder", Mesh(*boulder(triangles, time.time())), IN_THE_WAY)
         call, message = _call(replace(_ACROSS, time=0.02)), filled(PlanningScene(), scene_message(scene))
         gc.collect()  # or this client would pause to walk the message's objects
-        late = []
-        if as_goal:
-            goal = MoveGroup.Goal(request=call.motion_plan_request)
-            goal.planning_options.plan_only, goal.planning_options.planning_scene_diff = True, message
-            errand = self._trial.send(MoveGroup, MOVE, goal)
-            errand.sent.wait()
+
+        def own_lateness(errand: Errand) -> float:
+            wait_until(lambda: errand.accepted, PATIENCE, 0.001)
             began = time.perf_counter()
-            errand.ended.wait()
-            late.append(time.perf_counter() - began - 0.02)
-        else:
-            self._scenes.publish(message)
-        return late + [self._timed(PLAN, call)[1] - 0.02 for _ in range(calls)]
+            errand.ended.wait(PATIENCE)
+            return time.perf_counter() - began - 0.02
+
+        with ThreadPoolExecutor(1) as pool:
+            if as_goal:
+                goal = MoveGroup.Goal(request=call.motion_plan_request)
+                goal.planning_options.plan_only, goal.planning_options.planning_scene_diff = True, message
+                (errand := self._trial.send(MoveGroup, MOVE, goal)).sent.wait()
+                own = pool.submit(own_lateness, errand)
+            else:
+                self._scenes.publish(message)
+            others = max(self._timed(PLAN, call)[1] for _ in range(calls)) - 0.02
+            return others, own.result() if as_goal else math.nan
 
     def load(self, clients: int, calls: int, variants: int = 4) -> Load:
         """Each client has a goal of its own, and asks `calls` times while the scene changes at 30 Hz."""
@@ -213,8 +221,10 @@ def report(requests: int) -> Iterator[str]:
             for name in BUILT_IN
         ]
         yield table(["latest of 20 replies, ms after", "20 ms", "200 ms"], rows)
-        late = [figure([1e3 * max(bench.lateness_beside_mesh(500_000, as_goal))]) for as_goal in (False, True)]
-        yield table(["latest reply, ms after 20 ms", "on a topic", "in a goal"], [["500,000 triangles", *late]])
+        runs = np.array([[bench.lateness_beside_mesh(500_000, as_goal) for as_goal in (False, True)] for _ in range(5)])
+        (beside_topic, _), (beside_goal, own) = 1e3 * runs.max(axis=0)
+        row = ["500,000 triangles", *(figure([value]) for value in (beside_topic, beside_goal, own))]
+        yield table(["latest reply, ms after 20 ms", "beside a scene change", "beside a goal", "to that goal"], [row])
         load = bench.load(16, 100)
         yield table([name.replace("_", " ") for name in Load._fields], [[*load[:-1], figure([load.seconds])]])
         yield table(["requests", "resident MB"], [[count, size // 10**6] for count, size in bench.memory(requests)])

@@ -12,10 +12,13 @@ from typing import Any
 
 import numpy as np
 from moveit_msgs.action import MoveGroup
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.serialization import deserialize_message
 from rosidl_parser import definition as idl
 from unique_identifier_msgs.msg import UUID
 
 from ..arrays import Array
+from ..errors import InputError
 from ..recent import cached
 from .convert import message_class
 
@@ -30,6 +33,8 @@ _MESH_ROWS = {("Mesh", "triangles"): np.uint32, ("Mesh", "vertices"): np.float64
 _ADDRESS, _OBJECT = ctypes.c_void_p, ctypes.py_object
 _capsule_address = ctypes.PYFUNCTYPE(_ADDRESS, _OBJECT, _ADDRESS)(("PyCapsule_GetPointer", ctypes.pythonapi))
 _new_capsule = ctypes.PYFUNCTYPE(_OBJECT, _ADDRESS, _ADDRESS, _ADDRESS)(("PyCapsule_New", ctypes.pythonapi))
+_rmw = ctypes.CDLL(rclpy_implementation.__file__)  # the middleware is among what it links
+_deserialize = ctypes.CFUNCTYPE(ctypes.c_int, _ADDRESS, _ADDRESS, _ADDRESS)(("rmw_deserialize", _rmw))
 _log = logging.getLogger(__name__)
 
 
@@ -37,6 +42,15 @@ class _Sequence(ctypes.Structure):
     """rosidl's layout for a string, too."""
 
     _fields_ = (("data", _ADDRESS), ("size", ctypes.c_size_t), ("capacity", ctypes.c_size_t))
+
+
+class _Serialised(ctypes.Structure):
+    _fields_ = (
+        ("buffer", ctypes.c_char_p),
+        ("length", ctypes.c_size_t),
+        ("capacity", ctypes.c_size_t),
+        ("allocator", _ADDRESS * 5),
+    )
 
 
 @cache
@@ -155,6 +169,26 @@ def view_of(message: Any) -> Any:
 
 
 @cache
+def _layout_is_known() -> bool:
+    """It is Jazzy's. Reading another as if it were would crash the node."""
+    probe = MoveGroup.Goal()
+    probe.planning_options.replan_delay = 1234.5  # the last field, after every kind of member
+    if not (known := view_of(probe).planning_options.replan_delay == 1234.5):
+        _log.warning("this ROS lays messages out differently from Jazzy, so a large scene will hold up replies")
+    return known
+
+
+def deserialised(data: bytes, kind: Any) -> Any:
+    """A view of a serialised message. Unlike rclpy's function, this lets other threads run meanwhile."""
+    if not _layout_is_known():
+        return deserialize_message(data, kind)
+    memory, buffer = _Memory(kind), _Serialised(data, len(data), len(data))
+    if _deserialize(ctypes.byref(buffer), _capsule_address(type(kind)._TYPE_SUPPORT, None), memory.address):
+        raise InputError(f"a {kind.__name__} message cannot be read")
+    return _view_reader(_view_class(kind))(memory.address, memory)
+
+
+@cache
 def _converter(kind: Any) -> Any:
     """Takes a C message's content, and leaves an empty one for rclpy to destroy."""
     size, read = ctypes.sizeof(_view_class(kind)), _view_reader(_view_class(kind))
@@ -172,10 +206,5 @@ def _converter(kind: Any) -> Any:
 
 def receive_in_place(*kinds: Any) -> None:
     """From now on, this process gets views wherever rclpy would give it a message of these types."""
-    probe = MoveGroup.Goal()
-    probe.planning_options.replan_delay = 1234.5  # the last field, after every kind of member
-    if view_of(probe).planning_options.replan_delay != 1234.5:
-        _log.warning("this ROS lays messages out differently from Jazzy, so large scenes will be slow to receive")
-        return
-    for kind in kinds:
+    for kind in kinds if _layout_is_known() else ():
         type(kind)._CONVERT_TO_PY = _new_capsule(ctypes.cast(_converter(kind), _ADDRESS), None, None)

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator
 
 from moveit_msgs.action import ExecuteTrajectory, MoveGroup
-from moveit_msgs.msg import AttachedCollisionObject, CollisionObject, PlanningScene
 from moveit_msgs.srv import GetMotionPlan, GetPlanningScene
 from rclpy.node import Node
 
@@ -31,9 +30,6 @@ from .scheduler import Scheduler
 UPKEEP_SECONDS = 0.1
 RECENT_SECONDS = 5.0  # for which a passing fault stays on /diagnostics
 _LARGE_MESSAGES = (
-    PlanningScene,
-    CollisionObject,
-    AttachedCollisionObject,
     GetPlanningScene.Response,
     GetMotionPlan.Request,
     MoveGroup.Impl.SendGoalService.Request,

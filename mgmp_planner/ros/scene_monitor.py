@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from moveit_msgs.msg import AttachedCollisionObject, CollisionObject, PlanningScene
 from moveit_msgs.srv import GetPlanningScene
 from rclpy.node import Node
-from rclpy.serialization import deserialize_message
 
 from ..deadline import heeding
 from ..errors import ErrorCode, InputError, PlanningError
@@ -18,6 +17,7 @@ from ..messages.scene import apply_scene
 from ..problem.budget import Budget
 from ..robot.model import Robot
 from ..scene.scene import Scene
+from .in_place import deserialised
 from .inbox import Inbox, Letter
 from .move_group import MoveGroupNode
 from .options import Options
@@ -139,7 +139,7 @@ class SceneMonitor:
                 self._follow(self._monitored)
             letters = [(letter, inbox.kind) for inbox in self._direct for letter in inbox.take()]
             for letter, kind in () if self._following else sorted(letters, key=lambda entry: entry[0].arrived):
-                self._apply(deserialize_message(letter.data, kind), kind)
+                self._apply(deserialised(letter.data, kind), kind)
         except Exception as error:
             _log.exception("the scene could not be updated")
             self._distrust(f"updating it raised {error!r}")
@@ -166,7 +166,7 @@ class SceneMonitor:
         if letter.number and self._number and letter.number > self._number + 1:
             self._distrust("some of its changes were lost on the way")
         self._number, self._heard = letter.number or 0, letter.arrived
-        message = deserialize_message(letter.data, PlanningScene)
+        message = deserialised(letter.data, PlanningScene)
         if self._fetch:
             self._fetch.diffs.append(message)
         self._apply(message, PlanningScene)

@@ -11,7 +11,7 @@ from rclpy.serialization import deserialize_message, serialize_message
 from rosidl_parser import definition as idl
 
 from mgmp_planner.ros.convert import message_class
-from mgmp_planner.ros.in_place import receive_in_place, view_of
+from mgmp_planner.ros.in_place import deserialised, receive_in_place, view_of
 
 
 def random_value(slot, rng):
@@ -45,6 +45,7 @@ def plain(value):
 def test_a_view_has_every_field_of_the_message(kind, seed):
     message = random_message(kind, random.Random(seed))
     assert plain(view_of(message)) == plain(message)
+    assert plain(deserialised(serialize_message(message), kind)) == plain(message)
 
 
 def test_a_part_of_a_received_view_outlives_the_whole(monkeypatch):
