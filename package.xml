@@ -10,9 +10,11 @@
 
   <depend>moveit_core</depend>
   <depend>moveit_msgs</depend>
+  <depend>octomap_msgs</depend>
   <depend>pluginlib</depend>
   <depend>rclcpp</depend>
   <depend>rclcpp_action</depend>
+  <depend>tf2_eigen</depend>
 
   <!-- The Python libraries come from pip, as setup.py lists them: rosdep has some too old and others not at all. -->
   <exec_depend>control_msgs</exec_depend>

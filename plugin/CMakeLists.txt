@@ -4,8 +4,10 @@ project(mgmp_planner_plugin LANGUAGES C CXX)
 
 find_package(moveit_core REQUIRED)
 find_package(moveit_msgs REQUIRED)
+find_package(octomap_msgs REQUIRED)
 find_package(pluginlib REQUIRED)
 find_package(rclcpp_action REQUIRED)
+find_package(tf2_eigen REQUIRED)
 
 add_library(mgmp_planner_plugin SHARED planner_manager.cpp)
 target_compile_features(mgmp_planner_plugin PRIVATE cxx_std_17)
@@ -15,7 +17,9 @@ target_link_libraries(mgmp_planner_plugin PRIVATE
   moveit_core::moveit_planning_scene
   pluginlib::pluginlib
   rclcpp_action::rclcpp_action
-  ${moveit_msgs_TARGETS})
+  tf2_eigen::tf2_eigen
+  ${moveit_msgs_TARGETS}
+  ${octomap_msgs_TARGETS})
 
 # pluginlib's own export macro needs an ament_cmake package, so the index entry is written here.
 file(WRITE ${CMAKE_BINARY_DIR}/index/mgmp_planner "share/mgmp_planner/plugin.xml\n")

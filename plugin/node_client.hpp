@@ -1,9 +1,10 @@
 // Talks to the mgmp_planner node. Every wait has a deadline.
 #pragma once
 
-#include "mesh_keys.hpp"
+#include "scene_writer.hpp"
 
 #include <moveit/planning_scene/planning_scene.hpp>
+#include <moveit_msgs/action/move_group.hpp>
 #include <moveit_msgs/srv/query_planner_interfaces.hpp>
 #include <rclcpp/rclcpp.hpp>
 #include <rclcpp_action/rclcpp_action.hpp>
@@ -28,20 +29,6 @@ inline MoveGroup::Result failure(int code, const std::string& message)
   MoveGroup::Result result;
   result.error_code.set__val(code).set__message(message).set__source("mgmp_planner");
   return result;
-}
-
-// Without colours, or padding and scale that do nothing: Python pays for every part that it receives.
-inline moveit_msgs::msg::PlanningScene wholeScene(const planning_scene::PlanningScene& scene)
-{
-  moveit_msgs::msg::PlanningScene message;
-  scene.getPlanningSceneMsg(message);
-  const auto drop = [](auto& list, auto idle) {
-    list.erase(std::remove_if(list.begin(), list.end(), idle), list.end());
-  };
-  drop(message.link_padding, [](const auto& entry) { return entry.padding == 0.0; });
-  drop(message.link_scale, [](const auto& entry) { return entry.scale == 1.0; });
-  message.object_colors.clear();
-  return message;
 }
 
 class NodeClient
@@ -95,37 +82,30 @@ public:
                          " is not running, or is still starting; start it with: "
                          "ros2 launch mgmp_planner mgmp_node.launch.py");
 
-    const auto attempt = [&](const MeshKeys& known) {
+    const auto attempt = [&](bool afresh) {
       MoveGroup::Goal goal;
       goal.request = request;
       goal.planning_options.plan_only = true;
-      goal.planning_options.planning_scene_diff = wholeScene(scene);
-      MeshKeys used = replaceKnownMeshes(goal, known);
+      goal.planning_options.planning_scene_diff = scenes_.write(scene, afresh);
       // The node stops a little early, so that its own reason arrives in time.
       const Seconds left = deadline - Clock::now() - std::min(allowed / 5, REPLY);
       goal.request.allowed_planning_time = std::max(left.count(), 1e-6);
-      {
-        // Also if the answer comes too late: the node keeps the meshes, and the next request is quick.
-        std::scoped_lock lock(meshes_mutex_);
-        meshes_ = std::move(used);
-      }
       return send(goal, deadline, stop);
     };
-    const MeshKeys known = knownMeshes();
-    const auto result = attempt(known);
-    const bool forgotten = !known.empty() && result.error_code.val == Codes::SENSOR_INFO_STALE;
-    return forgotten ? attempt({}) : result;
+    try
+    {
+      const auto result = attempt(false);
+      return result.error_code.val == Codes::SENSOR_INFO_STALE ? attempt(true) : result;
+    }
+    catch (const UnsupportedScene& error)
+    {
+      return failure(Codes::FAILURE, error.what());
+    }
   }
 
 private:
   static constexpr double LONGEST_PLAN = 1e6;  // keeps the deadline within the clock's range
   static constexpr Seconds DISCOVERY{ 0.5 }, REPLY{ 0.05 };
-
-  MeshKeys knownMeshes()
-  {
-    std::scoped_lock lock(meshes_mutex_);
-    return meshes_;
-  }
 
   MoveGroup::Result send(const MoveGroup::Goal& goal, Clock::time_point deadline, const std::atomic<bool>& stop)
   {
@@ -172,9 +152,9 @@ private:
   const rclcpp::CallbackGroup::SharedPtr group_;
   const rclcpp_action::Client<MoveGroup>::SharedPtr action_;
   const rclcpp::Client<Query>::SharedPtr query_;
-  std::mutex ids_mutex_, meshes_mutex_;
+  std::mutex ids_mutex_;
   std::vector<std::string> planner_ids_;
-  MeshKeys meshes_;
+  SceneWriter scenes_;
   rclcpp::executors::SingleThreadedExecutor executor_;
   std::atomic<bool> closing_{ false };
   std::thread spinner_;

@@ -17,7 +17,7 @@ from mgmp_planner.planners.registry import BUILT_IN
 from mgmp_planner.robot.load import parse_robot
 from mgmp_planner.robot.sources import BUNDLED
 from mgmp_planner.ros.controller_list import SECTION, load_controllers, read_controllers
-from mgmp_planner.ros.mesh_keys import DATABASE, MeshKeys
+from mgmp_planner.ros.kept_worlds import LABEL, KeptWorlds
 
 ROOT = Path(__file__).parent.parent
 
@@ -144,24 +144,29 @@ def test_parameter_files_are_flat_and_without_aliases(tmp_path):
     assert "&" not in text
 
 
-def goal_with(meshes, key):
-    body = SimpleNamespace(id="sheet", meshes=meshes, type=SimpleNamespace(db=DATABASE, key=key))
-    state = SimpleNamespace(attached_collision_objects=[])
-    scene = SimpleNamespace(robot_state=state, world=SimpleNamespace(collision_objects=[body]))
-    options = SimpleNamespace(planning_scene_diff=scene)
-    return body, SimpleNamespace(planning_options=options, request=SimpleNamespace(start_state=state))
+def plugin_scene(name, *changes):
+    return SimpleNamespace(name=f"{LABEL} {name}", world=SimpleNamespace(collision_objects=list(changes)))
 
 
-def test_a_mesh_key_stands_for_the_mesh_that_came_with_it():
-    assert f'"{DATABASE}"' in (ROOT / "plugin" / "mesh_keys.hpp").read_text()
-    keys, sheet = MeshKeys(), {"vertices": [[0, 0, 0], [1, 0, 0], [0, 1, 0]], "triangles": [[0, 1, 2]]}
-    (first, whole), (second, short) = goal_with([sheet], "one"), goal_with([], "one")
-    keys.restore(whole)
-    keys.restore(short)
-    assert first.meshes[0] is second.meshes[0]
-    with pytest.raises(mp.InputError, match="sheet") as caught:
-        keys.restore(goal_with([], "two")[1])
-    assert caught.value.code == mp.ErrorCode.SENSOR_INFO_STALE
+def test_a_plugins_changes_are_laid_over_its_own_world(kuka):
+    assert f'"{LABEL}"' in (ROOT / "plugin" / "scene_writer.hpp").read_text()
+    worlds, ball = KeptWorlds(), {"primitives": [{"type": "sphere", "dimensions": [0.1]}]}
+
+    def world(name, *changes):
+        return worlds.receive(kuka, plugin_scene(name, *changes)).result()
+
+    first = world("one 0 1", {"id": "b", **ball}, {"id": "c", **ball})
+    assert list(world("two 0 1", {"id": "other", **ball})) == ["other"]
+    assert world("one 1 1") is first
+    second = world("one 1 2", {"id": "c", "operation": "remove"}, {"id": "a", **ball})
+    assert list(second) == ["a", "b"]
+    assert second["b"] is first["b"]
+    with pytest.raises(mp.InputError, match="has no shapes"):
+        world("one 2 3", {"id": "hollow"})
+    for name in ("one 3 4", "one 1 5", "three 1 1"):  # after a fault, out of turn, and never seen
+        with pytest.raises(mp.InputError, match="lacks") as caught:
+            world(name)
+        assert caught.value.code == mp.ErrorCode.SENSOR_INFO_STALE
 
 
 def test_the_presets_name_each_drivers_action_and_joints():

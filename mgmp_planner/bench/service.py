@@ -7,6 +7,7 @@ import argparse
 import gc
 import itertools
 import math
+import random
 import tempfile
 import threading
 import time
@@ -30,13 +31,14 @@ from tqdm import trange
 from ..errors import ErrorCode, MgmpError
 from ..geometry.shapes import Box, Mesh
 from ..messages.problem import request_message, scene_message
+from ..messages.response import state_message
 from ..pipeline import plan
 from ..planners.registry import BUILT_IN
 from ..problem.request import JointConstraint, Request, joint_goal
 from ..robot.load import bundled_robot
 from ..ros.calls import Errand, wait_until
 from ..ros.convert import filled
-from ..ros.mesh_keys import DATABASE
+from ..ros.kept_worlds import LABEL
 from ..scene.scene import Scene
 from .large_inputs import IN_THE_WAY, boulder
 from .table import figure, table
@@ -105,16 +107,24 @@ class ServiceBench:
         return np.array([point.positions for point in response.trajectory.joint_trajectory.points]).tobytes()
 
     def round_trips(self, scene: Scene, request: Request, changes: Iterable[Any]) -> Iterator[float]:
-        """Seconds from publishing the scene, and then each change or None, until the reply. NaN if it is a failure."""
-        call = _call(request)
+        """Seconds from publishing the scene, and then each change or None, until a reply that has seen it.
+
+        NaN for a failure. Each message nudges the start, which the reply then shows.
+        """
+        call, nudged = _call(replace(request, start={})), list(scene.positions)[-1]
         for message in itertools.chain([scene_message(scene)], changes):
-            data = message and serialize_message(filled(PlanningScene(), message))
-            began = time.perf_counter()
-            if data:
+            if message:
+                start = scene.with_positions({nudged: scene.positions[nudged] + 1e-6 * random.random()})
+                state = state_message(start)
+                data = serialize_message(filled(PlanningScene(), message | {"robot_state": state}))
+            began, reply = time.perf_counter(), None
+            if message:
                 self._scenes.publish(data)
-                self._scenes.wait_for_all_acked()
-            code = self._trial.call(GetMotionPlan, PLAN, call).motion_plan_response.error_code.val
-            yield time.perf_counter() - began if code == ErrorCode.SUCCESS else math.nan
+            while not reply or list(reply.trajectory_start.joint_state.position) != state["joint_state"]["position"]:
+                reply = self._trial.call(GetMotionPlan, PLAN, call).motion_plan_response
+                if time.perf_counter() > began + PATIENCE:
+                    raise MgmpError(f"the node did not take the scene: {reply.error_code.message}")
+            yield time.perf_counter() - began if reply.error_code.val == ErrorCode.SUCCESS else math.nan
 
     def overhead(self, calls: int) -> Overhead:
         self._show(scene := self._posts(0))
@@ -190,7 +200,7 @@ class ServiceBench:
         return Load(len(seen), seen.count(None), len(set(seen) - {None}), time.perf_counter() - began)
 
     def memory(self, requests: int, readings: int = 10) -> Iterator[tuple[int, int]]:
-        """Requests so far, and resident bytes. Each has a new mesh; one in ten goes to the action, with a key."""
+        """Requests so far, and resident bytes. Each has a new mesh; one in ten comes as from a new plugin."""
         rng, ball = np.random.default_rng(0), trimesh.creation.icosphere(1, 0.1)
         call = _call(replace(_ACROSS, goal=joint_goal(_START | {"lbr_A1": -0.9})))
         for index in trange(1, requests + 1, unit="request", disable=None, leave=False):
@@ -200,8 +210,7 @@ class ServiceBench:
                 self._show(scene)
                 self._motion(call)
             else:
-                message = scene_message(scene)
-                message["world"]["collision_objects"][0]["type"] = {"db": DATABASE, "key": str(index)}
+                message = scene_message(scene) | {"name": f"{LABEL} client-{index} 0 1"}
                 options = {"plan_only": True, "planning_scene_diff": message}
                 goal = filled(MoveGroup.Goal(request=call.motion_plan_request), {"planning_options": options})
                 if (code := self._trial.act(MoveGroup, MOVE, goal).error_code).val != ErrorCode.SUCCESS:

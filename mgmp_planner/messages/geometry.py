@@ -127,7 +127,7 @@ def _triples(rows: Any, keys: tuple[str, ...], what: str, kind: type) -> Array:
 
 
 def _mesh(message: Any) -> Mesh:
-    if isinstance(message, Mesh):  # the node keeps meshes between requests
+    if isinstance(message, Mesh):  # a scene file has named it
         return message
     triangles, vertices = fields(message, "a mesh", triangles=(), vertices=())
     require_at_most(len(items(triangles, "triangles")), MAX_TRIANGLES, "triangles")

@@ -90,7 +90,7 @@ def _moved(body: SceneObject, change: _Change, frame_pose: Array) -> SceneObject
     return SceneObject(shapes, composed(frame_pose, change.pose), body.subframes)
 
 
-def apply_collision_objects(scene: Scene, messages: Sequence[Any]) -> Scene:
+def apply_collision_objects(scene: Scene, messages: Sequence[Any], lend_pose: bool = True) -> Scene:
     """Removing an object that is not there does nothing: move_group reports short-lived ones that way."""
     require_at_most(len(messages), MAX_OBJECTS, "objects")
     objects, replaced, removed = Objects(scene.objects), [], []
@@ -112,7 +112,7 @@ def apply_collision_objects(scene: Scene, messages: Sequence[Any]) -> Scene:
         elif old and change.operation == APPEND:
             objects[name] = SceneObject(old.shapes + change.body(frame_pose).shapes, old.pose, change.subframes)
         else:
-            objects[name] = change.body(frame_pose)
+            objects[name] = change.body(frame_pose, lend_pose)
         if old:
             replaced.append(name)
     if not removed and len(objects) == len(scene.objects):

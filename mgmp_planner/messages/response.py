@@ -1,5 +1,6 @@
 """Writes core types as MoveIt messages, in plain dictionaries by the messages' field names."""
 
+from collections.abc import Callable
 from typing import Any
 
 from ..arrays import Array
@@ -12,6 +13,7 @@ from ..trajectory.trajectory import Trajectory
 from .geometry import PRIMITIVES
 
 Message = dict[str, Any]
+MeshWriter = Callable[[Mesh], Message]
 FORMAT_VERSION = 1  # of a saved response
 _PRIMITIVE_CODES = {kind: code for code, (kind, _) in PRIMITIVES.items()}
 
@@ -21,15 +23,18 @@ def pose_message(pose: Array, keys: tuple[str, str] = ("position", "orientation"
     return dict(zip(keys, parts, strict=True))
 
 
-def object_message(name: str, body: SceneObject, frame: str) -> Message:
+def mesh_message(mesh: Mesh) -> Message:
+    vertices = [dict(zip("xyz", vertex, strict=True)) for vertex in mesh.vertices.tolist()]
+    return {"triangles": [{"vertex_indices": face} for face in mesh.faces.tolist()], "vertices": vertices}
+
+
+def object_message(name: str, body: SceneObject, frame: str, write_mesh: MeshWriter = mesh_message) -> Message:
     """A moveit_msgs/CollisionObject that adds the object."""
     message: Message = {"id": name, "header": {"frame_id": frame}, "pose": pose_message(body.pose)}
     for shape, at in body.shapes:
         entry: Message
         if isinstance(shape, Mesh):
-            vertices = [dict(zip("xyz", vertex, strict=True)) for vertex in shape.vertices.tolist()]
-            triangles = [{"vertex_indices": face} for face in shape.faces.tolist()]
-            lists, entry = ("meshes", "mesh_poses"), {"triangles": triangles, "vertices": vertices}
+            lists, entry = ("meshes", "mesh_poses"), write_mesh(shape)
         else:
             sizes = list(map(float, vars(shape).values()))
             lists = ("planes", "plane_poses") if isinstance(shape, Plane) else ("primitives", "primitive_poses")
@@ -48,14 +53,14 @@ def object_message(name: str, body: SceneObject, frame: str) -> Message:
     return message
 
 
-def state_message(scene: Scene) -> Message:
+def state_message(scene: Scene, write_mesh: MeshWriter = mesh_message) -> Message:
     """A whole moveit_msgs/RobotState."""
     message: Message = {
         "joint_state": {"name": list(scene.positions), "position": list(scene.positions.values())},
         "attached_collision_objects": [
             {
                 "link_name": held.link,
-                "object": object_message(name, held.body, held.link),
+                "object": object_message(name, held.body, held.link, write_mesh),
                 "touch_links": sorted(held.touch_links),
             }
             for name, held in scene.attached.items()
@@ -86,13 +91,13 @@ def trajectory_message(trajectory: Trajectory | None) -> Message:
     return {"joint_names": list(trajectory.joints), "points": points}
 
 
-def response_message(response: Response) -> Message:
+def response_message(response: Response, write_mesh: MeshWriter = mesh_message) -> Message:
     """A moveit_msgs/MotionPlanResponse."""
     return {
         "error_code": {"val": int(response.code), "message": response.message, "source": "mgmp_planner"},
         "group_name": response.group,
         "planning_time": response.planning_time,
-        "trajectory_start": state_message(response.start) if response.start else {},
+        "trajectory_start": state_message(response.start, write_mesh) if response.start else {},
         "trajectory": {"joint_trajectory": trajectory_message(response.trajectory)},
     }
 

@@ -22,6 +22,7 @@ from ..writing import write_mapping
 from .convert import filled
 from .description import Description, Published
 from .markers import markers
+from .mesh_replies import deferred_mesh, send_meshes_in_place
 from .options import Options
 from .parameters import Declared
 from .planning import Inquiry, is_whole
@@ -57,6 +58,7 @@ class Aftermath:
         self._options, self._saved = options, 0
         self._markers = node.create_publisher(MarkerArray, "~/markers", 2)
         topic = options.value.beside_move_group("display_planned_path")
+        send_meshes_in_place(DisplayTrajectory, "trajectory_start")
         self._display = node.create_publisher(DisplayTrajectory, topic, 2)
         self._latest: list[tuple[Inquiry, Response]] = []  # to be drawn; only the newest is worth it
         self._chores: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -102,7 +104,7 @@ class Aftermath:
         if response and not is_whole(inquiry.scene_message):  # move_group displays those that it asked for
             display = {
                 "model_id": scene.robot.name,
-                "trajectory_start": state_message(scene),
+                "trajectory_start": state_message(scene, deferred_mesh),
                 "trajectory": [{"joint_trajectory": trajectory_message(response.trajectory)}],
             }
             self._display.publish(filled(DisplayTrajectory(), display))

@@ -31,6 +31,7 @@ _NUMBERS: dict[str, Any] = {
 }
 _MESH_ROWS = {("Mesh", "triangles"): np.uint32, ("Mesh", "vertices"): np.float64}
 _ADDRESS, _OBJECT = ctypes.c_void_p, ctypes.py_object
+FROM_PYTHON = ctypes.PYFUNCTYPE(ctypes.c_bool, _OBJECT, _ADDRESS)
 _capsule_address = ctypes.PYFUNCTYPE(_ADDRESS, _OBJECT, _ADDRESS)(("PyCapsule_GetPointer", ctypes.pythonapi))
 _new_capsule = ctypes.PYFUNCTYPE(_OBJECT, _ADDRESS, _ADDRESS, _ADDRESS)(("PyCapsule_New", ctypes.pythonapi))
 _rmw = ctypes.CDLL(rclpy_implementation.__file__)  # the middleware is among what it links
@@ -38,7 +39,7 @@ _deserialize = ctypes.CFUNCTYPE(ctypes.c_int, _ADDRESS, _ADDRESS, _ADDRESS)(("rm
 _log = logging.getLogger(__name__)
 
 
-class _Sequence(ctypes.Structure):
+class Sequence(ctypes.Structure):
     """rosidl's layout for a string, too."""
 
     _fields_ = (("data", _ADDRESS), ("size", ctypes.c_size_t), ("capacity", ctypes.c_size_t))
@@ -54,24 +55,30 @@ class _Serialised(ctypes.Structure):
 
 
 @cache
-def _c_function(kind: Any, name: str, prototype: Any) -> Any:
+def c_function(kind: Any, name: str, prototype: Any) -> Any:
     if type(kind)._TYPE_SUPPORT is None:
         type(kind).__import_type_support__()
     return prototype(_capsule_address(getattr(type(kind), name), None))
+
+
+def replace_c_function(kind: Any, name: str, callback: Any) -> None:
+    """For this process. The caller keeps the callback alive."""
+    c_function(kind, name, FROM_PYTHON)  # loads the type support, which would otherwise put rclpy's own back
+    setattr(type(kind), name, _new_capsule(ctypes.cast(callback, _ADDRESS), None, None))
 
 
 class _Memory:
     """A C message that lives for as long as a view of any part of it."""
 
     def __init__(self, kind: Any) -> None:
-        self.address = _c_function(kind, "_CREATE_ROS_MESSAGE", ctypes.PYFUNCTYPE(_ADDRESS))()
-        self._destroy = _c_function(kind, "_DESTROY_ROS_MESSAGE", ctypes.CFUNCTYPE(None, _ADDRESS))
+        self.address = c_function(kind, "_CREATE_ROS_MESSAGE", ctypes.PYFUNCTYPE(_ADDRESS))()
+        self._destroy = c_function(kind, "_DESTROY_ROS_MESSAGE", ctypes.CFUNCTYPE(None, _ADDRESS))
 
     def __del__(self) -> None:
         self._destroy(self.address)
 
 
-Reader = Callable[[int, _Memory], Any]  # of the value at an address
+Reader = Callable[[int, Any], Any]  # of the value at an address, given what keeps it alive
 
 
 def _c_type(slot: Any) -> Any:
@@ -79,7 +86,7 @@ def _c_type(slot: Any) -> Any:
         return _NUMBERS[slot.typename]
     if isinstance(slot, idl.NamespacedType):
         return _view_class(message_class(*slot.namespaced_name()))
-    return _c_type(slot.value_type) * slot.size if isinstance(slot, idl.Array) else _Sequence
+    return _c_type(slot.value_type) * slot.size if isinstance(slot, idl.Array) else Sequence
 
 
 def _text(address: int, _: _Memory) -> str:
@@ -97,7 +104,7 @@ def _view_reader(view_class: Any) -> Reader:
 
 def _rows_reader(dtype: Any) -> Reader:
     def read(address: int, _: _Memory) -> Array:
-        sequence = _Sequence.from_address(address)
+        sequence = Sequence.from_address(address)
         rows = np.empty((sequence.size, 3), dtype)
         ctypes.memmove(rows.ctypes.data, sequence.data, rows.nbytes)
         rows.flags.writeable = False
@@ -113,7 +120,7 @@ def _list_reader(slot: Any) -> Reader:
     stride, pointer = ctypes.sizeof(element), ctypes.POINTER(element)
 
     def read(address: int, memory: _Memory) -> Any:
-        sequence = _Sequence.from_address(address)
+        sequence = Sequence.from_address(address)
         first, count = (address, length) if length else (sequence.data, sequence.size)
         if not count:
             return []
@@ -160,16 +167,21 @@ def _view_class(kind: Any) -> Any:
     return view_class
 
 
+def view_at(address: int, kind: Any, memory: _Memory | None = None) -> Any:
+    """Without its `memory`, the view is good only for as long as someone else keeps the message."""
+    return _view_reader(_view_class(kind))(address, memory)
+
+
 def view_of(message: Any) -> Any:
     """A view of a copy of an rclpy message."""
     kind: Any = type(message)
     memory = _Memory(kind)
-    _c_function(kind, "_CONVERT_FROM_PY", ctypes.PYFUNCTYPE(ctypes.c_bool, _OBJECT, _ADDRESS))(message, memory.address)
-    return _view_reader(_view_class(kind))(memory.address, memory)
+    c_function(kind, "_CONVERT_FROM_PY", FROM_PYTHON)(message, memory.address)
+    return view_at(memory.address, kind, memory)
 
 
 @cache
-def _layout_is_known() -> bool:
+def layout_is_known() -> bool:
     """It is Jazzy's. Reading another as if it were would crash the node."""
     probe = MoveGroup.Goal()
     probe.planning_options.replan_delay = 1234.5  # the last field, after every kind of member
@@ -180,31 +192,30 @@ def _layout_is_known() -> bool:
 
 def deserialised(data: bytes, kind: Any) -> Any:
     """A view of a serialised message. Unlike rclpy's function, this lets other threads run meanwhile."""
-    if not _layout_is_known():
+    if not layout_is_known():
         return deserialize_message(data, kind)
     memory, buffer = _Memory(kind), _Serialised(data, len(data), len(data))
     if _deserialize(ctypes.byref(buffer), _capsule_address(type(kind)._TYPE_SUPPORT, None), memory.address):
         raise InputError(f"a {kind.__name__} message cannot be read")
-    return _view_reader(_view_class(kind))(memory.address, memory)
+    return view_at(memory.address, kind, memory)
 
 
 @cache
 def _converter(kind: Any) -> Any:
     """Takes a C message's content, and leaves an empty one for rclpy to destroy."""
-    size, read = ctypes.sizeof(_view_class(kind)), _view_reader(_view_class(kind))
+    size = ctypes.sizeof(_view_class(kind))
 
     def take(address: int) -> Any:
         memory = _Memory(kind)
         empty = ctypes.string_at(memory.address, size)
         ctypes.memmove(memory.address, address, size)
         ctypes.memmove(address, empty, size)
-        return read(memory.address, memory)
+        return view_at(memory.address, kind, memory)
 
-    _Memory(kind)  # loads the type support, which would otherwise put rclpy's converter back
     return ctypes.PYFUNCTYPE(_OBJECT, _ADDRESS)(take)
 
 
 def receive_in_place(*kinds: Any) -> None:
     """From now on, this process gets views wherever rclpy would give it a message of these types."""
-    for kind in kinds if _layout_is_known() else ():
-        type(kind)._CONVERT_TO_PY = _new_capsule(ctypes.cast(_converter(kind), _ADDRESS), None, None)
+    for kind in kinds if layout_is_known() else ():
+        replace_c_function(kind, "_CONVERT_TO_PY", _converter(kind))

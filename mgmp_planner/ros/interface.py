@@ -21,9 +21,11 @@ from .calls import wait_until
 from .controllers import Controllers
 from .convert import filled
 from .execution import Execution
-from .mesh_keys import MeshKeys
+from .in_place import receive_in_place
+from .kept_worlds import KeptWorlds
+from .mesh_replies import deferred_mesh, send_meshes_in_place
 from .parameters import Declared
-from .planning import Inquiry, Planning, budget_for
+from .planning import Inquiry, Planning, budget_for, is_whole
 from .process import in_background
 from .scheduler import Job, Scheduler, failure
 from .servers import Action, Goal, serve
@@ -33,7 +35,7 @@ _log = logging.getLogger(__name__)
 
 
 def _move_result(response: Response, execution: Execution | None = None) -> Any:
-    message = response_message(response)
+    message = response_message(response, deferred_mesh)
     del message["group_name"]
     message["planned_trajectory"] = message.pop("trajectory")
     if execution:
@@ -42,7 +44,7 @@ def _move_result(response: Response, execution: Execution | None = None) -> Any:
 
 
 def _execute_result(response: Response, _: Execution | None = None) -> Any:
-    return filled(ExecuteTrajectory.Result(), {"error_code": response_message(response)["error_code"]})
+    return filled(ExecuteTrajectory.Result(), {"error_code": response_message(response, deferred_mesh)["error_code"]})
 
 
 class Interface:
@@ -55,10 +57,15 @@ class Interface:
         settings: Declared[Settings],
     ) -> None:
         self._planning, self._scheduler, self._controllers, self._settings = planning, scheduler, controllers, settings
-        self._aftermath, self._mesh_keys, self._closing = Aftermath(node, planning.options), MeshKeys(), False
+        self._aftermath, self._worlds, self._closing = Aftermath(node, planning.options), KeptWorlds(), False
         self.execution: Execution | None = None  # the one under way
         self.execution_fault = ""  # of the last one
         self.crash = ("", 0.0)  # the last, and when by time.monotonic
+        receive_in_place(
+            GetMotionPlan.Request, *(kind.Impl.SendGoalService.Request for kind in (MoveGroup, ExecuteTrajectory))
+        )
+        send_meshes_in_place(GetMotionPlan.Response, "motion_plan_response.trajectory_start")
+        send_meshes_in_place(MoveGroup.Impl.GetResultService.Response, "result.trajectory_start")
         self._actions = [
             Action(node, ExecuteTrajectory, "~/execute_trajectory", self._execute),
             Action(node, MoveGroup, "~/move_action", self._move),
@@ -96,31 +103,31 @@ class Interface:
 
     def _plan(self, call: Any, arrived: float, send: Callable[[Any], None]) -> None:
         def reply(response: Response) -> None:
-            send(filled(GetMotionPlan.Response(), {"motion_plan_response": response_message(response)}))
+            send(filled(GetMotionPlan.Response(), {"motion_plan_response": response_message(response, deferred_mesh)}))
 
         self._submit(self._inquiry(call.motion_plan_request, None, arrived), self._planning.answer, reply)
 
     def _move(self, goal: Goal) -> None:
         def reply(response: Response) -> None:
-            goal.end(_move_result(response), bool(response))
-
-        def answer(inquiry: Inquiry) -> Response:
-            self._mesh_keys.restore(goal.request)  # to the end, even if that is late: the next request needs them
-            return self._planning.answer(inquiry)
-
-        def plan_and_execute(execution: Execution) -> str:
-            self._mesh_keys.restore(goal.request)
-            return execution.plan_and_execute(inquiry, options)
+            told = replace(response, start=None) if inquiry.kept else response  # the plugin has the start itself
+            goal.end(_move_result(told), bool(response))
 
         options = goal.request.planning_options
-        inquiry = self._inquiry(goal.request.request, options.planning_scene_diff, time.monotonic())
+        inquiry = self._inquiry(goal.request.request, scene := options.planning_scene_diff, time.monotonic())
+        try:
+            inquiry.kept = self._worlds.receive(self._planning.description.robot, scene)
+            if inquiry.kept and not (options.plan_only and is_whole(scene)):
+                raise InputError("a scene with the plugin's name must be whole, and only be planned on")
+            if options.look_around and not options.plan_only:
+                raise InputError("look_around is not supported")
+        except InputError as error:
+            reply(failure(error))
+            return
         if options.plan_only:
-            job = self._submit(inquiry, answer, reply)
+            job = self._submit(inquiry, self._planning.answer, reply)
             goal.on_cancel = lambda: self._scheduler.cancel(job)
-        elif options.look_around:
-            reply(failure(InputError("look_around is not supported")))
         else:
-            self._begin(goal, MoveGroup, _move_result, plan_and_execute)
+            self._begin(goal, MoveGroup, _move_result, lambda run: run.plan_and_execute(inquiry, options))
 
     def _execute(self, goal: Goal) -> None:
         inquiry = Inquiry(None, None, Budget(), self._settings.value)

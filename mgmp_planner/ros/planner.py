@@ -6,8 +6,6 @@ import os
 import time
 from collections.abc import Iterator
 
-from moveit_msgs.action import ExecuteTrajectory, MoveGroup
-from moveit_msgs.srv import GetMotionPlan, GetPlanningScene
 from rclpy.node import Node
 
 from ..errors import InputError
@@ -17,7 +15,6 @@ from .controller_list import Controller
 from .controllers import Controllers
 from .description import Description, Publication, controllers_from_files, from_files
 from .diagnostics import ERROR, WARN, Status, publish_diagnostics, status
-from .in_place import receive_in_place
 from .interface import Interface
 from .joint_states import JointStates
 from .move_group import MoveGroupNode
@@ -29,12 +26,6 @@ from .scheduler import Scheduler
 
 UPKEEP_SECONDS = 0.1
 RECENT_SECONDS = 5.0  # for which a passing fault stays on /diagnostics
-_LARGE_MESSAGES = (
-    GetPlanningScene.Response,
-    GetMotionPlan.Request,
-    MoveGroup.Impl.SendGoalService.Request,
-    ExecuteTrajectory.Impl.SendGoalService.Request,
-)
 _log = logging.getLogger(__name__)
 
 
@@ -42,7 +33,6 @@ class Planner:
     def __init__(self, node: Node) -> None:
         self.node, self.options, self.settings = node, Declared(node, Options()), Declared(node, Settings())
         refuse_misspelt(node)
-        receive_in_place(*_LARGE_MESSAGES)
         options = self.options.value
         offered_planners(options)
         self._from_files, self._listed = from_files(options), controllers_from_files(options)

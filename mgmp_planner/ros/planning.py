@@ -2,6 +2,7 @@
 
 import logging
 import math
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,11 +15,13 @@ from ..planners.registry import planner_ids
 from ..problem.budget import Budget
 from ..problem.problem import Progress
 from ..problem.request import Request
+from ..scene.field import Objects
 from ..scene.scene import Scene
 from ..settings import Settings
 from ..warm import warm_up
 from .description import Description
 from .joint_states import JointStates, Reading
+from .kept_worlds import scene_with
 from .options import Options
 from .parameters import Declared
 from .scene_monitor import Known, SceneMonitor, with_message
@@ -66,6 +69,7 @@ class Inquiry:
     scene_message: Any
     budget: Budget
     settings: Settings
+    kept: Future[Objects] | None = None  # the objects of a plugin's scene
     problem: tuple[Scene, Request] | None = None
     candidates: Progress | None = None
 
@@ -90,14 +94,19 @@ class Planning:
         with heeding(inquiry.budget):
             if is_whole(inquiry.scene_message):
                 self._require_robot()
-                with context("scene"):
-                    scene = apply_scene(Scene(self.description.robot), inquiry.scene_message)
+                scene = self._whole_scene(inquiry)
                 with context("request"):
                     inquiry.problem = read_request(scene, inquiry.message)
             else:
                 known = self.followed_scene(inquiry.budget)
                 inquiry.problem = self.laid_over(known, inquiry, self.joint_states.latest(), checked=True)
             return self.solve(inquiry)
+
+    def _whole_scene(self, inquiry: Inquiry) -> Scene:
+        if inquiry.kept:
+            return scene_with(self.description.robot, inquiry.scene_message, inquiry.kept)
+        with context("scene"):
+            return apply_scene(Scene(self.description.robot), inquiry.scene_message)
 
     def _require_robot(self) -> None:
         if self.fault:

@@ -17,7 +17,7 @@ from ..messages.scene import apply_scene
 from ..problem.budget import Budget
 from ..robot.model import Robot
 from ..scene.scene import Scene
-from .in_place import deserialised
+from .in_place import deserialised, receive_in_place
 from .inbox import Inbox, Letter
 from .move_group import MoveGroupNode
 from .options import Options
@@ -61,6 +61,7 @@ class SceneMonitor:
             inbox(AttachedCollisionObject, "attached_collision_object"),
         ]
         self._monitored = inbox(PlanningScene, "monitored_planning_scene") if move_group else None
+        receive_in_place(GetPlanningScene.Response)
         self._client = node.create_client(GetPlanningScene, options.beside_move_group("get_planning_scene"))
         self._lock, self._replied = threading.Condition(), threading.Event()
         self._fetch: _Fetch | None = None

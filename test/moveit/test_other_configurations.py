@@ -137,7 +137,7 @@ def test_a_node_that_is_absent_or_restarted(workspace, ros, kuka, tmp_path):
     with Process(command, workspace, tmp_path) as move_group, Client(ros, "", move_group) as client:
         assert client.planners()["mgmp"] == list(BUILT_IN)
         client.apply(world=scene_message(scene)["world"])
-        for _ in range(2):  # the second node has never seen the mesh that the plugin sends as a key
+        for _ in range(2):  # the second node has never seen the world that the plugin sends changes to
             reply = plan()
             assert reply.error_code.val != 1
             assert "mgmp_planner is not running" in reply.error_code.message

@@ -98,13 +98,14 @@ def test_a_thin_plate_is_not_passed_through(client, empty):
 
 
 def test_each_change_to_one_object_is_seen(client, empty):
-    for size in (0.3, 0.3, 0.6):  # the second time, the mesh travels as a key
+    for size in (0.3, 0.3, 0.6):
         scene = give(client, empty.with_object("crate", mesh_box([0.36, 0.2, 2 * size]), (0.6, 0, 0.2)))
         assert planned(client, scene, ACROSS).length > 1.81
     moved = {"id": "crate", "operation": b"\3", "header": {"frame_id": "world"}, "pose": {"position": {"x": -2.0}}}
     client.apply(world={"collision_objects": [moved]})
     assert planned(client, empty, ACROSS).length == pytest.approx(1.8, abs=1e-3)
-    give(client, scene)
+    client.apply(world={"collision_objects": [moved | {"pose": {"position": {"x": 0.6, "z": 0.2}}}]})
+    assert planned(client, scene, ACROSS).length > 1.81
     client.apply(world={"collision_objects": [{"id": "crate", "operation": REMOVE}]})
     assert planned(client, empty, ACROSS).length == pytest.approx(1.8, abs=1e-3)
 

@@ -27,9 +27,12 @@ from ros_messages import (
 )
 from visualization_msgs.msg import MarkerArray
 
-from mgmp_planner import ErrorCode, cli, planner_ids
+from mgmp_planner import ErrorCode, Mesh, Scene, cli, planner_ids, pose
+from mgmp_planner.bench.large_inputs import boulder
 from mgmp_planner.bench.trial import Trial
+from mgmp_planner.messages.response import state_message
 from mgmp_planner.ros.calls import wait_until
+from mgmp_planner.ros.convert import filled
 from mgmp_planner.settings import SETTINGS
 
 
@@ -134,3 +137,17 @@ def test_rviz_gets_the_path_and_on_request_candidates_and_spheres(trial, kuka):
         assert set_parameter(trial, name, True).successful
     assert drawn().keys() == {"path", "candidates", "spheres"}
     trial.node.destroy_subscription(markers)
+
+
+@pytest.mark.parametrize("through", ["service", "action"])
+def test_a_held_mesh_comes_back_in_the_reply(trial, kuka, through):
+    vertices, faces = boulder(2000, 0, 0.04)
+    scene = Scene(kuka, START)
+    scene = scene.with_object("stone", Mesh(vertices, faces), scene.frame_pose("lbr_link_ee") @ pose((0, 0, 0.06)))
+    request = request_message()
+    filled(request.start_state, state_message(scene.attaching("stone", "lbr_link_ee")))
+    reply = ask(trial, request) if through == "service" else trial.act(MoveGroup, MOVE, move_goal(request))
+    assert_code(reply, ErrorCode.SUCCESS)
+    (mesh,) = reply.trajectory_start.attached_collision_objects[0].object.meshes
+    assert [[point.x, point.y, point.z] for point in mesh.vertices] == vertices.tolist()
+    assert [list(triangle.vertex_indices) for triangle in mesh.triangles] == faces.tolist()
