@@ -30,15 +30,19 @@ def answer_files(
     time: float | None = None,
     watcher: Watcher | None = None,
     origin: Path | None = None,
+    under: Scene | None = None,
 ) -> Response:
-    """`request` is a file, or a message made from the file `origin`. Reading and warming up precede the clock."""
+    """`request` is a file, or a message made from the file `origin`. Reading and warming up precede the clock.
+
+    The scene file is laid over the robot's state in `under`.
+    """
     scene_content = read_scene_file(scene) if scene else None
     message, origin = (request, origin) if isinstance(request, Mapping) else (read_mapping(request), request)
     named = str(message.get("planner_id") or "auto").rpartition("[")[2].rstrip("]")
     warm_up(robot, [planner or (named if named in planner_ids() else "auto")], settings)
     overrides = Overrides(planner, time, adopt_ompl=True)
     return answer(
-        Scene(robot), message, settings, scene_content, overrides, None, (scene, origin or "request"), watcher
+        under or Scene(robot), message, settings, scene_content, overrides, None, (scene, origin or "request"), watcher
     )
 
 

@@ -16,7 +16,7 @@ from .messages.response import FORMAT_VERSION, trajectory_message
 from .problem.request import Seed
 from .storage import write_text
 from .trajectory.trajectory import Trajectory
-from .values import fields, integer, number, numbers
+from .values import field, fields, integer, items, number, numbers
 from .writing import MAPPING_SUFFIXES, write_mapping
 
 MAX_CSV_ROWS = 2_000_000
@@ -93,6 +93,18 @@ def load_route(path: Path | str) -> Seed:
     message = _joint_trajectory(path)
     with context(str(path)):
         return read_seed(message)
+
+
+def load_start(path: Path | str) -> Any:
+    """A saved response's RobotState, with the other joints and the held objects. None for a trajectory alone."""
+    document = {} if Path(path).suffix.lower() == ".csv" else read_mapping(path)
+    return field(document.get("motion_plan_response", document), "trajectory_start")
+
+
+def has_speeds(path: Path | str) -> bool:
+    """Whether `load_trajectory` is meant for this file, and not only `load_route`."""
+    first = items(_joint_trajectory(path)["points"], "points")[0]
+    return bool(field(first, "velocities") and field(first, "accelerations"))
 
 
 def _nanoseconds(duration: Any) -> int:

@@ -5,20 +5,25 @@
 #include <moveit/robot_state/conversions.hpp>
 #include <pluginlib/class_list_macros.hpp>
 
+#include <set>
+
 namespace mgmp_planner
 {
+const std::set<std::string> RETIMING_ADAPTERS{ "AddTimeOptimalParameterization", "AddRuckigTrajectorySmoothing" };
+
 class PlanningContext : public planning_interface::PlanningContext
 {
 public:
-  PlanningContext(const std::string& group, std::shared_ptr<NodeClient> client)
-    : planning_interface::PlanningContext("mgmp", group), client_(std::move(client))
+  PlanningContext(const std::string& group, std::shared_ptr<NodeClient> client, std::string refusal)
+    : planning_interface::PlanningContext("mgmp", group), client_(std::move(client)), refusal_(std::move(refusal))
   {
   }
 
   void solve(planning_interface::MotionPlanResponse& response) override
   {
     const auto began = Clock::now();
-    auto result = client_->plan(*planning_scene_, request_, stop_);
+    auto result =
+        refusal_.empty() ? client_->plan(*planning_scene_, request_, stop_) : failure(Codes::FAILURE, refusal_);
     // move_group crashes on a success without points.
     if (result.error_code.val == Codes::SUCCESS && result.planned_trajectory.joint_trajectory.points.empty())
       result = failure(Codes::INVALID_MOTION_PLAN, "the node reported success without a trajectory");
@@ -72,6 +77,7 @@ public:
 
 private:
   const std::shared_ptr<NodeClient> client_;
+  const std::string refusal_;
   std::atomic<bool> stop_{ false };
 };
 
@@ -89,6 +95,12 @@ public:
     };
     client_ = std::make_shared<NodeClient>(node, parameter("node", std::string("mgmp_planner")),
                                            parameter("planner_ids", std::vector<std::string>{ "auto" }));
+    const std::vector<std::string> none;
+    const auto planners = parameter("planning_plugins", none);
+    const bool seeds_another = !planners.empty() && planners.back() != "mgmp_planner/MGMPPlanner";
+    for (const auto& adapter : seeds_another ? none : parameter("response_adapters", none))
+      if (RETIMING_ADAPTERS.count(adapter.substr(adapter.find('/') + 1)))
+        refusal_ = "remove " + adapter + " from the pipeline: its motion would not be certified";
     return true;
   }
 
@@ -107,7 +119,7 @@ public:
                                                             const planning_interface::MotionPlanRequest& request,
                                                             Codes& error_code) const override
   {
-    auto context = std::make_shared<PlanningContext>(request.group_name, client_);
+    auto context = std::make_shared<PlanningContext>(request.group_name, client_, refusal_);
     context->setPlanningScene(scene);
     context->setMotionPlanRequest(request);
     error_code.val = Codes::SUCCESS;
@@ -121,6 +133,7 @@ public:
 
 private:
   std::shared_ptr<NodeClient> client_;
+  std::string refusal_;
 };
 }  // namespace mgmp_planner
 

@@ -16,6 +16,7 @@ from mgmp_planner.bench.tasks.cases import TASKS
 from mgmp_planner.bench.tasks.methods import METHODS, Trial
 from mgmp_planner.cli import main
 from mgmp_planner.kernels import rrt
+from mgmp_planner.messages.problem import scene_message
 from mgmp_planner.planners.mgmp import fits_for
 from mgmp_planner.prior import search
 from mgmp_planner.prior.library import best_fit
@@ -23,10 +24,11 @@ from mgmp_planner.prior.proposals import Proposer
 from mgmp_planner.prior.query import Query
 from mgmp_planner.prior.search import Method
 from mgmp_planner.prior.views import Observer
-from mgmp_planner.problem_files import save_problem
+from mgmp_planner.problem_files import save_problem, write_response
 from mgmp_planner.robot.load import parse_robot
 from mgmp_planner.robot.sources import bundled_files
-from mgmp_planner.trajectory_files import load_trajectory, save_trajectory
+from mgmp_planner.trajectory_files import load_start, load_trajectory, save_trajectory
+from mgmp_planner.writing import write_mapping
 
 
 def forbid(monkeypatch, owner, name):
@@ -98,6 +100,32 @@ def test_repair_keeps_a_route_that_is_still_free():
     assert "needed no repair" in response.message
     assert response.trajectory.length == pytest.approx(motion.length, rel=0.01)
     assert response.trajectory.duration == pytest.approx(motion.duration, rel=0.1)
+
+
+def test_a_repair_is_no_faster_than_the_old_motion():
+    scene, motion = blocked_motion()
+    slow, limits = motion.slowed(4), mp.Space(scene, "arm").arm.limits[:2]
+    unscaled = {"velocity_scaling": 1.0, "acceleration_scaling": 1.0}
+    shares = [
+        (np.abs(each.knots[:, 1:]) / limits).max(axis=(0, 2))
+        for each in (slow, *(mp.repair(scene, slow, time=AMPLE, **more).trajectory for more in ({}, unscaled)))
+    ]
+    assert (shares[1] <= shares[0]).all()
+    assert (shares[2] > 2 * shares[0]).all()
+
+
+def test_the_command_keeps_a_saved_response_s_load_and_speed(tmp_path):
+    empty = post_cell().with_positions(request("mgmp").start)
+    holding = empty.with_object("ball", mp.Sphere(0.02), empty.frame_pose("lbr_link_ee") @ mp.pose((0, 0, 0.03)))
+    old = mp.plan(holding.attaching("ball", "lbr_link_ee"), replace(request("auto"), velocity_scaling=0.2))
+    write_response(tmp_path / "old.json", old)
+    write_mapping(tmp_path / "scene.yaml", {"world": scene_message(empty)["world"]})
+    files = {"--scene": "scene.yaml", "--trajectory": "old.json", "--out": "new.json"}
+    words = [word for option, name in files.items() for word in (option, str(tmp_path / name))]
+    assert main(["repair", "--robot", "kuka", "--time", "30", *words]) == 0
+    (held,) = load_start(tmp_path / "new.json")["attached_collision_objects"]
+    assert held["object"]["id"] == "ball"
+    assert load_trajectory(tmp_path / "new.json").duration > 0.9 * old.trajectory.duration
 
 
 def test_repair_from_the_command_line(tmp_path, capsys):

@@ -41,17 +41,16 @@ def saved_episode(robot: "Robot", arguments: argparse.Namespace) -> "Episode":
     from ..episode import Episode
     from ..files import read_mapping
     from ..messages.state import apply_robot_state
-    from ..trajectory_files import load_trajectory
+    from ..trajectory_files import load_start, load_trajectory
 
     for option in _OF_A_NEW_PLAN:
         if getattr(arguments, option) is not None:
             raise InputError(f"--trajectory shows a saved motion, so --{option.replace('_', '-')} does not apply")
     scene, trajectory = scene_from(robot, arguments), load_trajectory(path := arguments.trajectory)
-    for source, key in ((arguments.request, "start_state"), (path, "trajectory_start")):  # for the joints at rest
-        if source and source.suffix.lower() != ".csv":
-            state = read_mapping(source).get(key)
-            with context(str(source)):
-                scene = apply_robot_state(scene, state, in_request=True)
+    asked = read_mapping(arguments.request).get("start_state") if arguments.request else None
+    for source, state in ((arguments.request, asked), (path, load_start(path))):  # for the joints at rest
+        with context(str(source)):
+            scene = apply_robot_state(scene, state, in_request=True)
     with context(str(path)):
         return Episode.replaying(scene, trajectory, f"{path.name}: {trajectory.duration:.2f} s of motion")
 

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,7 @@ from .parameters import Declared, refuse_misspelt
 from .process import run_node
 from .servers import Action, Goal
 
-PERIOD = 0.01
+PERIOD, OPENING_SECONDS = 0.01, 0.5
 FEEDBACK_TICKS, HOLD_TICKS = 5, 20
 USUAL_SPEED_RATIO = 0.3  # Baxter's own default; a ratio outlasts the program that set it
 _POSITION_MODE = 1  # the bridge would pass raw positions on as speeds
@@ -64,7 +64,7 @@ class Limb:
                 raise Refusal(f"nothing listens to {self._commands.topic_name}; is the bridge running?")
             measured = self.measured(limits)
             present = self.run.course.at(now)[0] if self.run else measured
-            course = read_goal(goal.request, self.joints, present, limits, now)
+            course = self._course(goal, present, limits, now)
         except Refusal as refusal:
             _log.warning("refused a goal for the %s arm: %s", self.side, refusal)
             goal.end(_Result(error_code=refusal.result, error_string=str(refusal)), False)
@@ -72,6 +72,20 @@ class Limb:
         if self.run:
             self.run.goal.end(_Result(error_code=_Result.INVALID_GOAL, error_string="a newer goal replaced it"), False)
         self.run, self._command, self.fault = _Run(goal, course), present, ""
+
+    def _course(self, goal: Goal, present: Array, limits: Limits, now: int) -> Course:
+        """If Baxter cannot be told another speed ratio, a faster motion would lag and leave its certified curve."""
+        course = read_goal(goal.request, self.joints, present, limits, now)
+        if topic := self.closed_topic:
+            try:
+                read_goal(goal.request, self.joints, present, replace(limits, speed_ratio=USUAL_SPEED_RATIO), now)
+            except Refusal as refusal:
+                raise Refusal(f"{refusal}, as the bridge does not pass {topic} on; start it with -s") from refusal
+        return course
+
+    @property
+    def closed_topic(self) -> str:
+        return "" if self._speed_ratio.get_subscription_count() else self._speed_ratio.topic_name
 
     def end(self, limits: Limits, code: int, text: str, arrived: bool = False) -> None:
         """Short of the goal it holds where the arm is, or where it was last sent if that is not known."""
@@ -97,7 +111,7 @@ class Limb:
             measured, (positions, velocities) = self.measured(limits), run.course.at(now)
             arrived = run.course.judge(self.joints, np.abs(positions - measured), now)
             if not run.ticks % FEEDBACK_TICKS:
-                self._speed_ratio.publish(Float64(data=limits.speed_ratio))  # the bridge opens this topic on demand
+                self._speed_ratio.publish(Float64(data=limits.speed_ratio))
                 self._report(run.goal, now, positions, velocities, measured)
             self._command, run.ticks = positions, run.ticks + 1
             if arrived:
@@ -133,7 +147,23 @@ class Streamer:
         joint_states, self._closing = JointStates(node, "/robot/joint_states"), False
         self._limbs = [Limb(node, side, JointCommand, joint_states) for side in ("left", "right")]
         self._actions = [self._serve(node, limb) for limb in self._limbs]
+        self._open_topics(node)
         publish_diagnostics(node, self._statuses)
+
+    def _open_topics(self, node: Node) -> None:
+        """By itself, the bridge passes on only those topics that a ROS 1 node publishes too."""
+        try:
+            from baxter_bridge.srv import Open
+        except ImportError:  # the bridge runs on another machine
+            return
+        client = node.create_client(Open, "/robot/bridge_open")
+
+        def ask() -> None:
+            for limb in self._limbs:
+                if (topic := limb.closed_topic) and client.service_is_ready():
+                    client.remove_pending_request(client.call_async(Open.Request(topic=topic)))
+
+        node.create_timer(OPENING_SECONDS, ask)
 
     def _serve(self, node: Node, limb: Limb) -> Action:
         def begin(goal: Goal) -> None:

@@ -117,6 +117,7 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
     in_background(run)
     while not done.wait(0.2):  # a signal that lands on another thread does not end a wait
         pass
+    exit_status = status[0]  # from here on, the program's thread may trip over what is being closed
     for program in programs:
         program.close()
     logging.disable()
@@ -124,4 +125,4 @@ def run_node(name: str, make: Callable[[Node], Program]) -> NoReturn:
     with suppress(Exception):
         spinner.close()
     time.sleep(0.05)  # for DDS to send the news
-    _exit(status[0])
+    _exit(exit_status)

@@ -1,6 +1,7 @@
 """Follows move_group's planning scene, and knows when its copy cannot be trusted."""
 
 import logging
+import math
 import threading
 import time
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ from ..messages.objects import apply_attached_object, apply_collision_objects
 from ..messages.scene import apply_scene
 from ..problem.budget import Budget
 from ..robot.model import Robot
+from ..scene.objects import OCTOMAP
 from ..scene.scene import Scene
 from .in_place import deserialised, receive_in_place
 from .inbox import Inbox, Letter
@@ -25,6 +27,10 @@ from .process import in_background
 
 POLL_SECONDS = 0.02
 HOLD_BACK = 0.6  # move_group pauses after publishing, for up to half a second, and keeps changes to itself meanwhile
+IN_FLIGHT = 0.005  # a change may be published a little after the call that made it is answered
+MATCHING = 1.0  # seconds after a move_group appears in which it may not know of this node's subscription
+FEW_OBJECTS, FEW_TRIANGLES = 200, 20_000  # a scene of no more is fetched for every request
+SMALL_FETCH = 0.05  # seconds that a request waits for that; move_group does not answer while it plans
 PATIENCE = 2.0  # seconds that a request waits for a scene that is not there
 REFETCH_SECONDS, FETCH_TIMEOUT = 0.5, 10.0
 _log = logging.getLogger(__name__)
@@ -47,6 +53,13 @@ def with_message(known: Known, message: Any) -> Known:
     return Known(apply_scene(base.scene, message), base.placed.union(message.robot_state.joint_state.name))
 
 
+def _is_small(scene: Scene) -> bool:
+    if len(scene.objects) > FEW_OBJECTS or OCTOMAP in scene.objects:
+        return False
+    bodies = [*scene.objects.values(), *(held.body for held in scene.attached.values())]
+    return sum(len(getattr(shape, "faces", ())) for body in bodies for shape, _ in body.shapes) <= FEW_TRIANGLES
+
+
 class SceneMonitor:
     """Until a move_group appears, the node takes scene changes from the topics that move_group would listen to."""
 
@@ -66,7 +79,7 @@ class SceneMonitor:
         self._lock, self._replied = threading.Condition(), threading.Event()
         self._fetch: _Fetch | None = None
         self._publishers, self._number, self._following = 0, 0, False
-        self._heard = self._asked = self._snapshot_asked = -float("inf")
+        self._heard = self._asked = self._snapshot_asked = self._matched = -math.inf
         self.arrivals = 0  # how often a move_group has appeared
         self.reset(robot)
         in_background(self._poll)
@@ -94,7 +107,8 @@ class SceneMonitor:
         since = budget.began
         with self._lock, heeding(Budget()):  # one request's deadline must not cut short a change that all need
             self._update()
-            settled = self._heard + HOLD_BACK if self._client.service_is_ready() else since
+            small = _is_small(self._known.scene)
+            settled = self._settled(budget, SMALL_FETCH if small else IN_FLIGHT)
             while True:
                 now = time.monotonic()
                 if not self.fault and self._snapshot_asked >= since:
@@ -106,10 +120,22 @@ class SceneMonitor:
                 if budget.remaining <= 0 or now > since + PATIENCE:
                     why = self.fault or "move_group did not confirm it in the time allowed"
                     raise PlanningError(f"the planning scene is stale: {why}", ErrorCode.SENSOR_INFO_STALE)
-                if not self.fault:
+                if not self.fault and (small or not self._dependable(now)):
                     self._ask()
-                self._lock.wait(min(POLL_SECONDS, budget.remaining))
+                self._lock.wait(min(POLL_SECONDS, budget.remaining, settled - now if settled > now else math.inf))
                 self._update()
+
+    def _dependable(self, now: float) -> bool:
+        """Whether move_group would have published any change by now, and this node would have got it."""
+        return now >= self._heard + HOLD_BACK and self._snapshot_asked >= self._matched
+
+    def _settled(self, budget: Budget, patience: float) -> float:
+        """When the followed scene may be used although no snapshot has confirmed it."""
+        if not self._client.service_is_ready():
+            return budget.began
+        if self._snapshot_asked < self._matched:
+            return math.inf
+        return max(self._heard + HOLD_BACK, budget.began + min(patience, (budget.deadline - budget.began) / 4))
 
     def _poll(self) -> None:
         while True:
@@ -123,7 +149,7 @@ class SceneMonitor:
         """A reply that is on its way may be from before the fault."""
         if why != self._fault and self._following:
             _log.warning("the planning scene is stale: %s", why)
-        self._fault, self._snapshot_asked = why, -float("inf")
+        self._fault, self._snapshot_asked = why, -math.inf
         if self._fetch:
             self._client.remove_pending_request(self._fetch.future)
             self._fetch = None
@@ -150,7 +176,7 @@ class SceneMonitor:
         if publishers > self._publishers:
             self._distrust(f"{inbox.topic} has a new publisher, whose whole scene has not come yet")
             self.arrivals, self._number, self._following = self.arrivals + 1, 0, True
-            self._asked = -float("inf")
+            self._asked, self._matched = -math.inf, time.monotonic() + MATCHING
         for letter in letters:
             self._receive(letter)
         if self._publishers and not publishers:
@@ -160,7 +186,7 @@ class SceneMonitor:
             self._adopt(self._fetch)
         elif self._fetch and now > self._fetch.began + FETCH_TIMEOUT:
             self._distrust(f"{self._client.service_name} does not answer")
-        if self._fault and now > self._asked + REFETCH_SECONDS:
+        if (self._fault or self._snapshot_asked < self._matched < now) and now > self._asked + REFETCH_SECONDS:
             self._ask()
 
     def _receive(self, letter: Letter) -> None:

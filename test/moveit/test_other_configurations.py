@@ -150,6 +150,19 @@ def test_a_node_that_is_absent_or_restarted(workspace, ros, kuka, tmp_path):
                 assert "process has died" not in node.output
 
 
+def test_a_pipeline_that_would_retime_the_motion_is_refused(workspace, ros, kuka, tmp_path):
+    parameters = make_stack("kuka", {}).description.parameters() | pipeline_parameters(["mgmp"])
+    parameters["mgmp"]["response_adapters"].insert(
+        0, "default_planning_response_adapters/AddTimeOptimalParameterization"
+    )
+    file = write_parameter_file(tmp_path / "retiming.yaml", {"/**": parameters | {"allow_trajectory_execution": False}})
+    command = ["ros2", "run", "moveit_ros_move_group", "move_group", "--ros-args", "--params-file", file]
+    with Process(command, workspace, tmp_path) as move_group, Client(ros, "", move_group) as client:
+        refusal = client.plan(mp.Request("arm", mp.joint_goal(kuka.groups["arm"].states["home"]))).error_code
+    assert refusal.val != 1
+    assert "AddTimeOptimalParameterization" in refusal.message
+
+
 def test_the_node_outlasts_a_move_group_that_is_late_and_then_killed(workspace, ros, kuka, tmp_path):
     parameters = make_stack("kuka", {}).description.parameters() | pipeline_parameters(["mgmp"])
     file = write_parameter_file(

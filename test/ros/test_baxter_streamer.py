@@ -7,6 +7,7 @@ import pytest
 from control_msgs.action import FollowJointTrajectory
 from oracle import controller_curve
 from ros_stand_ins import Driver, Result
+from std_msgs.msg import Float64
 
 from mgmp_planner import Trajectory
 from mgmp_planner.bench.trial import Trial
@@ -31,6 +32,19 @@ class Bridge(Driver):
             topic = f"/robot/limb/{side}/joint_command"
             self.node.create_subscription(JointCommand, topic, lambda message, s=side: self._obey(s, message), 100)
 
+        self.ratios = {side: [] for side in JOINTS}
+
+    def open_on_request(self):
+        """As the real one, it listens to a speed ratio only once it is asked to."""
+        service = pytest.importorskip("baxter_bridge.srv").Open
+
+        def open_topic(request, response):
+            heard = self.ratios[request.topic.split("/")[3]]
+            self.node.create_subscription(Float64, request.topic, lambda message: heard.append(message.data), 10)
+            return response
+
+        self.node.create_service(service, "/robot/bridge_open", open_topic)
+
     def _obey(self, side, message):
         self.commands[side].append(message)
         told = zip(message.names, message.command, strict=True)
@@ -51,7 +65,7 @@ class Bridge(Driver):
             time.sleep(0.1)
 
 
-def swing(side, distance=0.15, seconds=0.5, start=0.0):
+def swing(side, distance=0.1, seconds=0.5, start=0.0):
     knots = np.zeros((2, 3, 7))
     knots[:, 0] = [[start], [start + distance]]
     return Trajectory(JOINTS[side], np.array([0, round(seconds * 1e9)]), knots)
@@ -80,7 +94,7 @@ def bridge(running):
 
 
 def under_way(bridge, side):
-    errand = bridge.send(side, swing(side, 1.0, 3.0))
+    errand = bridge.send(side, swing(side, 1.0, 4.5))
     assert wait_until(lambda: bridge.positions[f"{side}_s1"] > 0.01, 20)
     return errand
 
@@ -100,10 +114,10 @@ def test_it_streams_the_curve_in_position_mode(bridge):
     assert not bridge.commands["right"]
     sent, times = bridge.sent("left")[:, 0], np.linspace(0, 0.5, 2001)
     when = np.interp(
-        sent[(sent > 1e-3) & (sent < 0.149)], controller_curve(motion.times, motion.knots)(times)[:, 0], times
+        sent[(sent > 1e-3) & (sent < 0.099)], controller_curve(motion.times, motion.knots)(times)[:, 0], times
     )
     assert np.median(np.diff(when)) == pytest.approx(0.01, abs=0.003)
-    assert sent[-1] == pytest.approx(0.15)
+    assert sent[-1] == pytest.approx(0.1)
 
 
 def test_two_arms_with_one_stamp_get_the_same_commands(bridge):
@@ -150,3 +164,13 @@ def test_an_unsafe_goal_moves_nothing(bridge, motion, code, words):
     result = outcome(bridge.send("left", motion))
     assert (result.error_code, words in result.error_string) == (code, True), result
     assert not bridge.commands["left"]
+
+
+def test_it_moves_past_baxters_usual_speed_only_once_the_bridge_passes_the_ratio_on(bridge):
+    brisk = swing("left", distance=0.2)
+    assert "set_speed_ratio" in outcome(bridge.send("left", brisk)).error_string
+    assert not bridge.commands["left"]
+    bridge.open_on_request()
+    assert wait_until(lambda: outcome(bridge.send("left", brisk)).error_code == Result.SUCCESSFUL, 20, 0.1)
+    assert wait_until(lambda: bridge.ratios["left"][-1] == 0.3, 10)
+    assert bridge.ratios["left"][0] == 0.6

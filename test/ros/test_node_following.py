@@ -1,5 +1,7 @@
 """The node beside a move_group that starts late, dies, restarts or sends a scene that cannot be used."""
 
+import time
+
 import pytest
 from moveit_msgs.srv import GetMotionPlan
 from ros_messages import GOAL, PLAN, POST, START, ask, assert_code, box, motion_faults, request_message
@@ -8,8 +10,10 @@ from ros_stand_ins import Diagnostics, MoveGroup
 from mgmp_planner import ErrorCode
 from mgmp_planner.bench.trial import Trial
 from mgmp_planner.ros.calls import wait_until
+from mgmp_planner.ros.scene_monitor import HOLD_BACK
 
 HASTY = request_message(seconds=0.1)
+TALLER = (0.1, 0.1, 0.9), (0.65, 0.0, 0.45)
 
 
 @pytest.fixture(scope="module")
@@ -42,10 +46,9 @@ def planned(trial):
 def test_it_takes_the_robot_and_scene_and_follows_diffs(following, kuka):
     trial, _, (move_group,) = following
     assert motion_faults(kuka, planned(trial), POST) == []
-    taller = (0.1, 0.1, 0.9), (0.65, 0.0, 0.45)
-    assert motion_faults(kuka, planned(trial), taller) != []
-    move_group.change(box("post", *taller))
-    assert motion_faults(kuka, planned(trial), taller) == []
+    assert motion_faults(kuka, planned(trial), TALLER) != []
+    move_group.change(box("post", *TALLER))
+    assert motion_faults(kuka, planned(trial), TALLER) == []
 
 
 def test_a_change_that_move_group_holds_back_is_not_missed(following, kuka):
@@ -53,6 +56,14 @@ def test_a_change_that_move_group_holds_back_is_not_missed(following, kuka):
     move_group.change(box("post", POST[0], (-0.65, 0.0, 0.35)))
     move_group.change(box("other", *POST), quietly=True)
     assert motion_faults(kuka, planned(trial), POST) == []
+
+
+def test_a_change_that_is_never_published_is_not_missed(following, kuka):
+    """As one is that move_group makes before it knows of the node, or that a request overtakes."""
+    trial, _, (move_group,) = following
+    time.sleep(HOLD_BACK)
+    move_group.change(box("post", *TALLER), quietly=True)
+    assert motion_faults(kuka, planned(trial), TALLER) == []
 
 
 def test_a_diff_that_cannot_be_applied_makes_the_scene_stale_until_it_is_mended(following, kuka):
