@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from oracle import contact
 from planner_cases import post_cell, request
 
 import mgmp_planner as mp
+from mgmp_planner.bench import interfaces
 from mgmp_planner.bench.comparison import Comparison, Sample
 from mgmp_planner.bench.tasks.cases import TASKS
 from mgmp_planner.bench.tasks.methods import ABLATIONS, BASELINES
@@ -58,6 +60,16 @@ def test_peers_run_or_are_named_as_absent(tmp_path, capsys):
     assert printed.count("| 2/2 ") == 3
     assert "vamp is absent" in printed or "VAMP has no robot" in printed
     assert (tmp_path / "out" / "peers.png").stat().st_size
+
+
+def test_a_moving_object_is_timed_in_python_and_on_the_command_line(monkeypatch):
+    scene = post_cell().with_object(interfaces.MOVED, mp.Box(0.1, 0.1, 0.1), (-0.9, 0, 1.1))
+    case = interfaces.Case("post", scene, request("auto", time=30.0), moving=True)
+    monkeypatch.setattr(interfaces, "_cases", lambda factors: [case])
+    monkeypatch.setattr(interfaces, "_ros_interfaces", lambda stack: {})
+    *_, row, no_service, no_move_group = interfaces.interface_table().splitlines()
+    assert re.fullmatch(r"\| post +(\| [\d.]+, [\d.]+ +){2}\|", row)
+    assert (no_service, no_move_group) == ("service is absent", "move_group, mgmp is absent")
 
 
 def test_ratios_count_failures_in_the_times_but_not_in_the_lengths():

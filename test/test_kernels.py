@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import trimesh
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from oracle import Posture, least_distance
+from planner_cases import puck
 from random_problems import free_state, random_problem, random_state
 
 import mgmp_planner as mp
@@ -56,3 +58,22 @@ def test_a_batch_of_states_gets_the_verdicts_of_its_members(seed):
     space, rng = space_of(seed)
     states = rng.normal(space.current, 0.5, (21, space.dof))
     assert space.free(states).tolist() == [bool(space.free(q)) for q in states]
+
+
+@settings(max_examples=10)
+@given(seeds)
+def test_a_ball_meets_a_fine_mesh_exactly_in_any_order_of_queries(seed):
+    """A mesh's grid remembers what earlier queries found."""
+    rng, ring = np.random.default_rng(seed), trimesh.creation.torus(0.6, 0.1, 40, 20)
+    ring.vertices += rng.normal(0, 0.004, ring.vertices.shape)
+    scene = mp.Scene(puck()).with_object("ring", mp.Mesh(ring.vertices, ring.faces), (0, 0, 0.05))
+    space = mp.Space(scene, next(iter(scene.robot.groups)))
+    turns, radii = rng.uniform(0, 2 * np.pi, 200), rng.choice([-1, 1], 200) * rng.uniform(0.1, 0.16, 200) + 0.6
+    states = radii[:, None] * np.c_[np.cos(turns), np.sin(turns)]
+    centres = np.c_[states, np.full(200, -0.05)]
+    gaps = trimesh.proximity.closest_point_naive(ring, centres)[1] - 0.02
+    clear = np.abs(gaps) > 1e-3
+    assert 10 < (gaps[clear] < 0).sum() < 150
+    for order in (np.arange(200), rng.permutation(200)):
+        assert (space.free(states[order]) == (gaps[order] > 0))[clear[order]].all()
+    assert space.clearance(states[gaps > 1e-3], 0.1)[0] == pytest.approx(gaps[gaps > 1e-3], abs=2e-4)

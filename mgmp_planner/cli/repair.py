@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("problem").add_argument
     add("--scene", type=Path, metavar="FILE", required=True, help="the scene as it is now")
     add("--trajectory", type=Path, metavar="FILE", required=True, help="a saved response, a JointTrajectory or CSV")
-    original = "the original request, for its path constraints, held objects and scaling"
+    original = "the original request, for its path constraints and scaling. Default: no faster than the old motion"
     add("--request", type=Path, metavar="FILE", help=original)
     add_scaling_options(add)
     add_output_options(parser)
