@@ -32,6 +32,7 @@ _NUMBERS: dict[str, Any] = {
 _MESH_ROWS = {("Mesh", "triangles"): np.uint32, ("Mesh", "vertices"): np.float64}
 _ADDRESS, _OBJECT = ctypes.c_void_p, ctypes.py_object
 FROM_PYTHON = ctypes.PYFUNCTYPE(ctypes.c_bool, _OBJECT, _ADDRESS)
+_CREATE, _DESTROY = ctypes.PYFUNCTYPE(_ADDRESS), ctypes.CFUNCTYPE(None, _ADDRESS)
 _capsule_address = ctypes.PYFUNCTYPE(_ADDRESS, _OBJECT, _ADDRESS)(("PyCapsule_GetPointer", ctypes.pythonapi))
 _new_capsule = ctypes.PYFUNCTYPE(_OBJECT, _ADDRESS, _ADDRESS, _ADDRESS)(("PyCapsule_New", ctypes.pythonapi))
 _rmw = ctypes.CDLL(rclpy_implementation.__file__)  # the middleware is among what it links
@@ -71,8 +72,8 @@ class _Memory:
     """A C message that lives for as long as a view of any part of it."""
 
     def __init__(self, kind: Any) -> None:
-        self.address = c_function(kind, "_CREATE_ROS_MESSAGE", ctypes.PYFUNCTYPE(_ADDRESS))()
-        self._destroy = c_function(kind, "_DESTROY_ROS_MESSAGE", ctypes.CFUNCTYPE(None, _ADDRESS))
+        self.address = c_function(kind, "_CREATE_ROS_MESSAGE", _CREATE)()
+        self._destroy = c_function(kind, "_DESTROY_ROS_MESSAGE", _DESTROY)
 
     def __del__(self) -> None:
         self._destroy(self.address)

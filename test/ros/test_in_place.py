@@ -58,3 +58,16 @@ def test_a_part_of_a_received_view_outlives_the_whole(monkeypatch):
     others = [deserialize_message(serialize_message(PlanningScene()), PlanningScene) for _ in range(20)]
     assert not isinstance(others[0], PlanningScene)
     assert plain(world) == plain(message.world)
+
+
+def test_a_view_leaves_nothing_behind():
+    data = serialize_message(random_message(PlanningScene, random.Random(0)))
+
+    def objects_after(readings):
+        for _ in range(readings):
+            plain(deserialised(data, PlanningScene))
+        gc.collect()
+        return len(gc.get_objects())
+
+    before = objects_after(1)
+    assert objects_after(100) - before < 50
