@@ -24,9 +24,12 @@ class Letter(NamedTuple):
     number: int | None  # in its publisher's sequence, where the middleware tells
 
 
-def arrival(received_timestamp: int) -> float:
-    """The middleware's wall-clock stamp as a reading of time.monotonic. Some middlewares leave it zero."""
-    waited = (time.time_ns() - received_timestamp) * 1e-9 if received_timestamp else 0.0
+def arrival(received: int, sent: int) -> float:
+    """The middleware's wall-clock stamp of a reception, as a reading of time.monotonic.
+
+    Some middlewares leave it zero. For a service, Fast DDS repeats the sender's stamp, whose clock may not be ours.
+    """
+    waited = 0.0 if received in (0, sent) else (time.time_ns() - received) * 1e-9
     return time.monotonic() - max(waited, 0.0)
 
 
@@ -45,5 +48,6 @@ class Inbox:
         with self._subscription.handle:
             while taken := self._subscription.handle.take_message(self.kind, True):
                 data, about = taken
-                letters.append(Letter(data, arrival(about["received_timestamp"]), about["publication_sequence_number"]))
+                arrived = arrival(about["received_timestamp"], about["source_timestamp"])
+                letters.append(Letter(data, arrived, about["publication_sequence_number"]))
         return letters

@@ -21,7 +21,8 @@ def serve(node: Node, kind: Any, name: str, start: Callable[[Any, float, Callabl
     send = service.send_response
 
     def begin(request: Any, header: Any) -> None:
-        start(request, arrival(header.received_timestamp), lambda response: send(response, header))
+        arrived = arrival(header.received_timestamp, header.source_timestamp)
+        start(request, arrived, lambda response: send(response, header))
 
     service.send_response = begin  # the executor hands this the callback's result, with the header that a reply needs
 
