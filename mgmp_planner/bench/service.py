@@ -24,6 +24,7 @@ import trimesh
 from moveit_msgs.action import MoveGroup
 from moveit_msgs.msg import PlanningScene
 from moveit_msgs.srv import GetMotionPlan
+from rclpy.duration import Duration
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.serialization import deserialize_message, serialize_message
 from tqdm import trange
@@ -85,7 +86,9 @@ class ServiceBench:
         self.process = trial.start(robot="kuka", move_group="", **parameters)
         self._scenes = trial.node.create_publisher(PlanningScene, "planning_scene", 100)
         trial.client(GetMotionPlan, PLAN)
-        wait_until(self._scenes.get_subscription_count, 30.0)
+        wait_until(self._scenes.get_subscription_count, PATIENCE)
+        self._show(self._empty)
+        self._scenes.wait_for_all_acked(Duration(seconds=PATIENCE))  # until then, a request could overtake a scene
 
     def _posts(self, variant: int) -> Scene:
         """Two that move at once, so that half a change would give another answer."""
