@@ -25,6 +25,7 @@ from ...scene.scene import Scene
 from . import worlds
 from .meshes import mesh_scene
 
+SOLVABLE_SAMPLES = 30_000  # within which RRT-Connect must find a path
 ESCAPES = 0.7  # of Ring Maze's problems
 BLOCKED_SHARE, BLOCKED_DEPTH = 0.3, 0.15  # of an invalidated route, and metres at its deepest
 PUSHES = 80
@@ -40,8 +41,8 @@ def _case(scene: Scene, start: Array, goal: Array) -> Case:
     return Case(scene, query_request(scene, worlds.whole_group(scene), start, goal, time=math.inf))
 
 
-def _solvable(problem: Problem, task: "Task") -> bool:
-    return sample_path(problem, task.samples) is not None
+def _solvable(problem: Problem) -> bool:
+    return sample_path(problem, SOLVABLE_SAMPLES) is not None
 
 
 def _free_states(space: Space, rng: Generator) -> Iterator[Array]:
@@ -50,15 +51,15 @@ def _free_states(space: Space, rng: Generator) -> Iterator[Array]:
         yield from (q for q in states[space.free(states)] if not space.contacts(q))
 
 
-def _chained(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
+def _chained(layout: Layout, apart: float, rng: Generator) -> Iterator[Case]:
     """Each start is the last goal, and `apart` from the next, summed over the joints. Arms begin upright."""
     space = Space(layout.scene, worlds.whole_group(layout.scene))
     states = _free_states(space, rng)
     start, misses = np.zeros(space.dof) if space.dof > 2 else next(states), 0
     for goal in states:
-        if np.abs(goal - start).sum() < task.apart:
+        if np.abs(goal - start).sum() < apart:
             misses += 1
-        elif _solvable(Problem(*(case := _case(layout.scene, start, goal))), task):
+        elif _solvable(Problem(*(case := _case(layout.scene, start, goal)))):
             start, misses = goal, 0
             yield case
         else:
@@ -67,7 +68,7 @@ def _chained(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
             start, misses = next(states), 0
 
 
-def _ring_cases(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
+def _ring_cases(layout: Layout, apart: float, rng: Generator) -> Iterator[Case]:
     """An escape leads out of a ring, or into one, where no straight line does."""
     space = Space(layout.scene, "point")
     states, escapes = _free_states(space, rng), 0
@@ -78,10 +79,10 @@ def _ring_cases(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
             ends = np.array([next(states), next(states)])
             first, last = worlds.enclosing_rings(layout.scene, ends)
             fitting = first != last if escape else first == last == -1
-            if not fitting or np.abs(ends[0] - ends[1]).sum() < task.apart:
+            if not fitting or np.abs(ends[0] - ends[1]).sum() < apart:
                 continue
             problem = Problem(*(case := _case(layout.scene, *ends)))
-            if not (escape and problem.looks_free(ends)) and _solvable(problem, task):
+            if not (escape and problem.looks_free(ends)) and _solvable(problem):
                 yield case
                 break
 
@@ -91,9 +92,9 @@ def _yields(problem: Problem, route: Array) -> bool:
     return problem.looks_free(curve(nudged(problem, problem.world, route, PUSHES)))
 
 
-def _invalidated(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]:
+def _invalidated(layout: Layout, apart: float, rng: Generator) -> Iterator[Case]:
     """A certified route, and one cube moved deep into it. The ends stay free, and another route remains."""
-    for case in _chained(layout, task, rng):
+    for case in _chained(layout, apart, rng):
         motion = plan(case.scene, replace(case.request, planner="rrt_connect")).trajectory
         assert motion is not None
         route, space = as_route(motion.positions), Space(case.scene, case.request.group)
@@ -105,7 +106,7 @@ def _invalidated(layout: Layout, task: "Task", rng: Generator) -> Iterator[Case]
                 continue
             room = after.clearance(route, 0.01, -np.inf)[0]
             blocked = (~after.free(route)).mean() >= BLOCKED_SHARE and room.min() < -BLOCKED_DEPTH
-            if blocked and not _yields(problem := Problem(moved, case.request), route) and _solvable(problem, task):
+            if blocked and not _yields(problem := Problem(moved, case.request), route) and _solvable(problem):
                 yield Case(moved, replace(case.request, seeds=[Seed(space.joints, motion.positions)]))
                 break
 
@@ -114,16 +115,15 @@ class Task(NamedTuple):
     robot: str
     layout: Callable[[Scene, Generator], Layout]
     apart: float
-    queries: Callable[[Layout, "Task", Generator], Iterator[Case]] = _chained
+    queries: Callable[[Layout, float, Generator], Iterator[Case]] = _chained
     scenes: int = 50
     each: int = 20  # problems in a scene
     step: float = 0.04  # between the states that BIT* checks
-    samples: int = 30_000  # within which RRT-Connect must find a path
 
     def cases(self, seed: int, index: int) -> list[Case]:
         rng = np.random.default_rng([_HELD_OUT, seed, index])
         layout = self.layout(Scene(worlds.maze_robot() if self.robot == "maze" else bundled_robot(self.robot)), rng)
-        return list(itertools.islice(self.queries(layout, self, rng), self.each))
+        return list(itertools.islice(self.queries(layout, self.apart, rng), self.each))
 
 
 def _more_cubes(scene: Scene, rng: Generator) -> Layout:
@@ -139,5 +139,5 @@ TASKS = {
     "kuka_repair": Task("kuka", worlds.cube_scene, 4 * math.pi, _invalidated),
     "dual_kuka": Task("dual_kuka", worlds.cube_scene, 8 * math.pi, step=0.06),
     "dual_kuka_more": Task("dual_kuka", _more_cubes, 8 * math.pi, step=0.06),
-    "dual_kuka_meshes": Task("dual_kuka", mesh_scene, 8 * math.pi, step=0.06, samples=4000),
+    "dual_kuka_meshes": Task("dual_kuka", mesh_scene, 8 * math.pi, step=0.06),
 }
