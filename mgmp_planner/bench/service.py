@@ -24,7 +24,6 @@ import trimesh
 from moveit_msgs.action import MoveGroup
 from moveit_msgs.msg import PlanningScene
 from moveit_msgs.srv import GetMotionPlan
-from rclpy.duration import Duration
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.serialization import deserialize_message, serialize_message
 from tqdm import trange
@@ -84,11 +83,8 @@ class ServiceBench:
     def __init__(self, trial: Trial, **parameters: Any) -> None:
         self._trial, self._empty = trial, Scene(bundled_robot("kuka"), _START)
         self.process = trial.start(robot="kuka", move_group="", **parameters)
-        self._scenes = trial.node.create_publisher(PlanningScene, "planning_scene", 100)
         trial.client(GetMotionPlan, PLAN)
-        wait_until(self._scenes.get_subscription_count, PATIENCE)
-        self._show(self._empty)
-        self._scenes.wait_for_all_acked(Duration(seconds=PATIENCE))  # until then, a request could overtake a scene
+        self._scenes = trial.publisher("planning_scene", filled(PlanningScene(), scene_message(self._empty)), PATIENCE)
 
     def _posts(self, variant: int) -> Scene:
         """Two that move at once, so that half a change would give another answer."""

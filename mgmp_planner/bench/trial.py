@@ -11,6 +11,7 @@ from typing import IO, Any
 import rclpy
 import yaml
 from rclpy.action import ActionClient
+from rclpy.duration import Duration
 from rclpy.qos import QoSProfile
 
 from ..ros.calls import Errand, call, wait_until
@@ -87,6 +88,16 @@ class Trial:
         if not ready():
             raise TimeoutError(f"{name} did not come up")
         return client
+
+    def publisher(self, topic: str, first: Any, seconds: float = 10.0) -> Any:
+        """One whose first message its subscriber has acknowledged. Until then, a request could overtake it."""
+        publisher = self.node.create_publisher(type(first), topic, _DEEP)
+        if not wait_until(publisher.get_subscription_count, seconds):
+            raise TimeoutError(f"nothing listens to {topic}")
+        publisher.publish(first)
+        if not publisher.wait_for_all_acked(Duration(seconds=seconds)):
+            raise TimeoutError(f"the first message on {topic} was not acknowledged")
+        return publisher
 
     def call(self, kind: Any, name: str, request: Any) -> Any:
         return call(self.client(kind, name), request, PATIENCE)

@@ -4,7 +4,6 @@ import numpy as np
 import oracle
 import pytest
 from moveit_msgs.action import ExecuteTrajectory, MoveGroup
-from moveit_msgs.msg import PlanningScene
 from ros_messages import (
     GOAL,
     JOINTS,
@@ -36,9 +35,8 @@ class Cell:
 
     def __init__(self, trial, arms):
         self.trial, self.arms, self.diagnostics = trial, arms, Diagnostics(trial)
-        self._scenes = trial.node.create_publisher(PlanningScene, "planning_scene", 10)
         trial.client(MoveGroup, MOVE)
-        assert wait_until(self._scenes.get_subscription_count, 10)
+        self._scenes = trial.publisher("planning_scene", scene_message())
         self.diagnostics.assert_well("controllers")
 
     def show(self, *objects, is_diff=False):
@@ -187,10 +185,9 @@ def test_baxters_arms_start_together_once_both_controllers_are_there(trial, baxt
     message = move_goal(request_message(goal, None, "both_arms", "auto"), plan_only=False)
     with Arms(trial, home, "left_arm_controller") as arms:
         trial.start(robot="baxter", planners="auto")
-        scenes, diagnostics = trial.node.create_publisher(PlanningScene, "planning_scene", 10), Diagnostics(trial)
+        diagnostics = Diagnostics(trial)
         trial.client(MoveGroup, MOVE)
-        assert wait_until(scenes.get_subscription_count, 10)
-        scenes.publish(scene_message(box("table", *table)))
+        trial.publisher("planning_scene", scene_message(box("table", *table)))
         diagnostics.assert_fault("controllers", "right_arm_controller")
         assert_code(
             trial.act(MoveGroup, MOVE, message), ErrorCode.CONTROL_FAILED, "right_arm_controller is not running"

@@ -6,10 +6,8 @@ import shlex
 import oracle
 import pytest
 from moveit_msgs.action import MoveGroup
-from moveit_msgs.msg import PlanningScene
 from moveit_msgs.srv import QueryPlannerInterfaces
 from rcl_interfaces.srv import DescribeParameters, SetParameters
-from rclpy.duration import Duration
 from rclpy.parameter import Parameter
 from ros_messages import (
     GOAL,
@@ -53,10 +51,7 @@ def test_the_service_plans_around_a_published_scene(trial, kuka):
     straight = ask(trial, request_message())
     assert motion_faults(kuka, straight.trajectory.joint_trajectory) == []
     assert motion_faults(kuka, straight.trajectory.joint_trajectory, POST) != []
-    publisher = trial.node.create_publisher(PlanningScene, "planning_scene", 10)
-    assert wait_until(publisher.get_subscription_count, 10)
-    publisher.publish(scene_message(box("post", *POST), is_diff=True))
-    assert publisher.wait_for_all_acked(Duration(seconds=10))  # the node may not know of a new publisher yet
+    publisher = trial.publisher("planning_scene", scene_message(box("post", *POST), is_diff=True))
     reply = ask(trial, request_message())
     assert reply.error_code.val == ErrorCode.SUCCESS, reply.error_code.message
     assert motion_faults(kuka, reply.trajectory.joint_trajectory, POST) == []
